@@ -1,0 +1,1 @@
+"""The `lsopt` command: click and rich over the Python API."""

@@ -1,0 +1,106 @@
+"""Finds plugins through entry points, and turns specs into plugin objects."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import metadata
+from typing import TypeVar
+
+import pluggy
+
+from lsopt import hooks
+from lsopt.errors import InputError, PluginError, unknown
+from lsopt.plugin import API_VERSION, Plugin, parse_spec
+
+P = TypeVar("P", bound=Plugin)
+
+# One --optimizer flag names either kind, so they cannot share a name.
+_SHARED_NAMES = {"search": "optimizer", "trainer": "optimizer"}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A plugin that could not be registered."""
+
+    package: str
+    name: str
+    cause: str
+
+
+class Registry:
+    """The plugins of some entry points. A broken one is listed in `failures` and harms no other."""
+
+    def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
+        self.packages: dict[type[Plugin], str] = {}
+        self.failures: list[Failure] = []
+        self._names: dict[tuple[str, str], type[Plugin]] = {}
+        manager = pluggy.PluginManager(hooks.PROJECT)
+        manager.add_hookspecs(hooks)
+        package_of = functools.cache(lambda distribution: distribution.name if distribution else "?")
+        # Our own distribution goes first, so that no other can take a built-in's name.
+        for point in sorted(entry_points, key=lambda p: (package_of(p.dist) != hooks.PROJECT, p.value)):
+            package = package_of(point.dist)
+            try:
+                classes = self._load(manager, point)
+            except (Exception, SystemExit) as error:
+                self.failures.append(Failure(package, point.name, f"{type(error).__name__}: {error}"))
+                continue
+            for plugin in classes:
+                try:
+                    self.add(plugin, package)
+                except PluginError as error:
+                    self.failures.append(Failure(package, getattr(plugin, "name", point.name), str(error)))
+
+    @staticmethod
+    def _load(manager: pluggy.PluginManager, point: metadata.EntryPoint) -> list[type[Plugin]]:
+        module = point.load()
+        manager.register(module, point.value)
+        if not manager.get_hookcallers(module):
+            raise PluginError(f"{point.value} has no function lsopt_plugins under @lsopt.hookimpl")
+        others = manager.get_plugins() - {module}
+        return [plugin for found in manager.subset_hook_caller("lsopt_plugins", others)() for plugin in found]
+
+    def add(self, plugin: type[Plugin], package: str) -> None:
+        """Register a class under its kind and name."""
+        if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and hasattr(plugin, "kind")):
+            raise PluginError(f"{plugin!r} is not a subclass of one of lsopt's plugin kinds")
+        if not getattr(plugin, "name", ""):
+            raise PluginError(f"{plugin.__name__} has no name")
+        if plugin.api_version != API_VERSION:
+            raise PluginError(f"needs plugin API version {plugin.api_version}; this lsopt has {API_VERSION}")
+        holder = self._names.setdefault((_SHARED_NAMES.get(plugin.kind, plugin.kind), plugin.name), plugin)
+        if holder is not plugin:
+            raise PluginError(f"the {holder.kind} name {plugin.name!r} is taken by {self.packages[holder]}")
+        self.packages[plugin] = package
+
+    def of(self, base: type[P]) -> dict[str, type[P]]:
+        """The registered subclasses of `base`, by name."""
+        return {plugin.name: plugin for plugin in self.packages if issubclass(plugin, base)}
+
+    def find(self, base: type[P], name: str) -> type[P]:
+        """The subclass of `base` called `name`."""
+        found = self.of(base)
+        for spelling in (name, name.lower()):
+            if spelling in found:
+                return found[spelling]
+        for failure in self.failures:
+            if failure.name == name:
+                raise PluginError(f"Plugin {name!r} of {failure.package} did not load: {failure.cause}")
+        raise unknown(getattr(base, "kind", "plugin"), name, found)
+
+
+@functools.cache
+def installed() -> Registry:
+    """The registry of every installed package."""
+    return Registry(metadata.entry_points(group=hooks.PROJECT))
+
+
+def create(base: type[P], spec: str | P | type[P]) -> P:
+    """Make a plugin of the kind `base` from a spec, a class or an object."""
+    if isinstance(spec, str):
+        name, options = parse_spec(spec)
+        return installed().find(base, name)(**options)
+    plugin = spec() if isinstance(spec, type) else spec
+    if not isinstance(plugin, base):
+        raise InputError(f"Expected a spec or a plugin of the kind {base.kind}, not {spec!r}.")
+    return plugin

@@ -1,0 +1,8 @@
+"""The built-in searches."""
+
+import lsopt
+
+
+@lsopt.hookimpl
+def lsopt_plugins() -> list[type[lsopt.Plugin]]:
+    return []

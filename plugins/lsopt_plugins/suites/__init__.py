@@ -1,0 +1,8 @@
+"""The built-in suites."""
+
+import lsopt
+
+
+@lsopt.hookimpl
+def lsopt_plugins() -> list[type[lsopt.Plugin]]:
+    return []

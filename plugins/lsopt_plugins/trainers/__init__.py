@@ -1,0 +1,8 @@
+"""The built-in trainers."""
+
+import lsopt
+
+
+@lsopt.hookimpl
+def lsopt_plugins() -> list[type[lsopt.Plugin]]:
+    return []
