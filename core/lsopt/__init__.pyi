@@ -8,6 +8,8 @@ from .formats import Text as Text
 from .hooks import hookimpl as hookimpl
 from .options import option as option
 from .plugin import Plugin as Plugin
+from .reading import read_file as read_file
+from .reading import read_text as read_text
 from .registry import create as create
 from .registry import installed as installed
 

@@ -1,0 +1,137 @@
+"""The tokeniser of every text format: a stretch of a file as one array of numbers."""
+
+import math
+import re
+from decimal import Decimal
+
+import numpy as np
+
+import lsopt
+from lsopt_plugins.formats.lines import NUMBER, line_at, quote
+
+Where = slice | np.ndarray
+
+_BLOCK = 2**18
+_FLOAT_INTEGERS = 2.0**53
+_SPACES = bytes.maketrans(b"\t\n\v\f", b"    ")
+_SEPARATOR = re.compile(r"\s", re.ASCII)
+_WORD = re.compile(r"\S+", re.ASCII)
+
+
+def exact_number(word: str) -> int | float:
+    """A finite number's value: an int if it is whole, so that no digit is lost."""
+    number = Decimal(word)
+    return int(number) if number == number.to_integral_value() else float(number)
+
+
+class Tokens:
+    """The numbers in `text.content[start:stop]`. The one-letter word `infinity`, if given, reads as inf."""
+
+    def __init__(self, text: lsopt.Text, start: int, stop: int | None = None, infinity: str = "") -> None:
+        self.text = text
+        self._start = start
+        self._infinity = infinity
+        self._count = 0
+        self._values = [np.empty(0)]
+        self._before_lines = [np.zeros(1, np.int64)]
+        self._large: list[int | float] = []
+        stop = len(text.content) if stop is None else stop
+        # Blocks keep the temporary arrays small, whatever the size of the file.
+        while start < stop:
+            separator = _SEPARATOR.search(text.content, start + _BLOCK, stop)
+            end = separator.end() if separator else stop
+            self._add_block(start, end)
+            start = end
+        self.values = np.concatenate(self._values)
+        self.line_starts = np.concatenate([*self._before_lines, [self._count]])
+        """For each line, and for the end, the number of tokens before it."""
+        del self._values, self._before_lines
+
+    def _add_block(self, start: int, end: int) -> None:
+        block = self.text.content[start:end].encode("ascii", "replace")
+        spaced = bytearray(b" " + block.translate(_SPACES) + b" ")
+        characters = np.frombuffer(spaced, np.uint8)
+        blank = characters == ord(" ")
+        starts, ends = (np.flatnonzero(blank[1:] != blank[:-1]) + 1).reshape(-1, 2).T
+        newlines = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
+        self._before_lines.append(self._count + np.searchsorted(starts, newlines))
+        if not starts.size:
+            return
+        infinite = np.zeros(len(starts), bool)
+        if self._infinity:
+            letters = list((self._infinity + self._infinity.upper()).encode())
+            infinite = (ends - starts == 1) & np.isin(characters[starts], letters)
+            characters[starts[infinite]] = ord("1")
+        other = spaced.translate(None, b" 0123456789+-")
+        if other.translate(None, b".eE"):
+            raise self._bad_word(start, end)
+        try:
+            kind = np.float64 if other or (ends - starts).max() > 18 else np.int64
+            values = np.loadtxt([spaced.decode()], kind, comments=None, ndmin=1).astype(np.float64)
+        except ValueError:
+            raise self._bad_word(start, end) from None
+        if not np.isfinite(values).all():
+            raise self._bad_word(start, end)
+        large = np.abs(values) >= _FLOAT_INTEGERS
+        spans = zip(starts[large].tolist(), ends[large].tolist(), strict=True)
+        self._large += [exact_number(spaced[first:last].decode()) for first, last in spans]
+        values[infinite] = np.inf
+        self._values.append(values)
+        self._count += len(values)
+
+    def _bad_word(self, start: int, end: int) -> lsopt.InputError:
+        word = next(
+            word
+            for word in _WORD.finditer(self.text.content, start, end)
+            if word[0].lower() != self._infinity
+            and not (re.fullmatch(NUMBER, word[0]) and math.isfinite(float(word[0])))
+        )
+        return self.text.error(line_at(self.text, word.start()), f"{quote(word[0])} is not a finite number.")
+
+    def __len__(self) -> int:
+        return self._count
+
+    def line(self, index: int) -> int:
+        """The line of the file that holds a token."""
+        return line_at(self.text, self._start) + int(np.searchsorted(self.line_starts, index, "right")) - 1
+
+    def error(self, index: int, cause: str) -> lsopt.InputError:
+        """Build the error for a token, or for the last one if `index` is past the end."""
+        return self.text.error(self.line(max(0, min(index, len(self) - 1))) if len(self) else None, cause)
+
+    def integers(self, where: Where, what: str, low: int, high: int) -> np.ndarray:
+        """Some tokens, which must be whole numbers from `low` to `high`."""
+        values = self.values[where]
+        wrong = (values < low) | (values > high) | (values != np.rint(values))
+        if wrong.any():
+            index = int(np.arange(len(self))[where][wrong.argmax()])
+            found = self._infinity if np.isinf(self.values[index]) else f"{self.values[index]:.15g}"
+            raise self.error(index, f"{what} must be a whole number from {low} to {high}, not {found}.")
+        return values.astype(np.int32)
+
+    def numbers(self, where: Where) -> np.ndarray:
+        """Some tokens, as floats; or as Python numbers if a float would round an integer among them."""
+        if not self._large:
+            return self.values[where]
+        large = np.isfinite(self.values) & (np.abs(self.values) >= _FLOAT_INTEGERS)
+        numbers = self.values[where].astype(object)
+        ranks = np.cumsum(large, dtype=np.int32)[where][large[where]] - 1
+        numbers[large[where]] = np.array(self._large, object)[ranks]
+        return numbers
+
+    def expect_count(self, count: int, what: str) -> None:
+        """Refuse any number of tokens but `count`."""
+        if len(self) < count:
+            raise self.error(count, f"only {len(self):,} of the {count:,} {what} are there; is the file cut?")
+        if len(self) > count:
+            raise self.error(count, f"there is more than the {count:,} {what} that the header announces.")
+
+    def expect_width(self, width: int, form: str, first: int = 0, last: int | None = None) -> None:
+        """Refuse a line that starts among the tokens `first:last` and does not hold `width` of them."""
+        low, high = np.searchsorted(self.line_starts, [first, len(self) if last is None else last])
+        starts = self.line_starts[low : high + 1]
+        widths = np.diff(starts)
+        wrong = (widths != width) & (widths != 0)
+        if wrong.any():
+            row = wrong.argmax()
+            raise self.error(int(starts[row]), f"expected {width} numbers ({form}), found {widths[row]}.")
