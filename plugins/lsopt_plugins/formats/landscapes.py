@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 import lsopt
+from lsopt_plugins.formats import detection
 from lsopt_plugins.formats.lines import (
     MAX_ENTRIES,
+    MAX_K,
     NUMBER,
     Header,
     opening,
@@ -15,8 +17,6 @@ from lsopt_plugins.formats.lines import (
 )
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.models import Landscape
-
-MAX_K = 24
 
 _OPTIMUM = re.compile(r"\n[ \t]*+optimum[ \t]*+:.*\s*+\Z", re.IGNORECASE)
 _SECTION = re.compile(r"\n[ \t]*+[pP]")
@@ -58,15 +58,7 @@ class NK(lsopt.Format):
     name = "nk"
 
     def matches(self, text: lsopt.Text) -> bool:
-        first, second = opening(text, 2)
-        found = re.fullmatch(r"([0-9]+) ([0-9]+)", first)
-        if not found or not re.fullmatch(r"[0-9 ]+", second):
-            return False
-        n, k, width = int(found[1]), int(found[2]), len(second.split())
-        if width != 3:
-            return width == 1 or k <= MAX_K
-        # Three links to a line look like a graph's edges, but that graph would end after two of them.
-        return k == 2 and n > 2 and bool(opening(text, n + 2)[-1]) if n < len(text.content) else False
+        return detection.is_landscape(text)
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
         text = without_hash_comments(text)

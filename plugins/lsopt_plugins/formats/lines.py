@@ -8,9 +8,11 @@ import lsopt
 
 MAX_VARIABLES = 50_000_000
 MAX_ENTRIES = 500_000_000
+MAX_K = 24
 
 NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _CONTENT = re.compile(r"\S.*")
+_SPACES = re.compile(r"\s\s++|[^\S ]")
 _HASH_COMMENT = re.compile(r"#.*")
 # A pattern that starts with a newline is searched many times faster than one that starts with ^.
 _C_COMMENT = re.compile(r"\n[ \t]*+[cC].*")
@@ -28,8 +30,8 @@ def without_c_comments(text: lsopt.Text) -> lsopt.Text:
 
 def opening(text: lsopt.Text, count: int) -> list[str]:
     """The first lines that are neither blank nor comments, in lower case and with single spaces."""
-    lines = (found[0][:200].partition("#")[0].lower() for found in _CONTENT.finditer(text.content))
-    kept = (" ".join(line.split()) for line in lines if line and not line.startswith("c"))
+    lines = (found[0].partition("#")[0].lower() for found in _CONTENT.finditer(text.content))
+    kept = (_SPACES.sub(" ", line).rstrip() for line in lines if line and not line.startswith("c"))
     return list(itertools.islice(itertools.chain(kept, itertools.repeat("")), count))
 
 

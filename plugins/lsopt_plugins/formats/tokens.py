@@ -119,12 +119,15 @@ class Tokens:
         numbers[large[where]] = np.array(self._large, object)[ranks]
         return numbers
 
-    def expect_count(self, count: int, what: str) -> None:
-        """Refuse any number of tokens but `count`."""
-        if len(self) < count:
-            raise self.error(count, f"only {len(self):,} of the {count:,} {what} are there; is the file cut?")
-        if len(self) > count:
-            raise self.error(count, f"there is more than the {count:,} {what} that the header announces.")
+    def count_error(self, index: int, found: int, count: int, what: str) -> lsopt.InputError:
+        """Build the error for a header's wrong count. `index` is the first missing or surplus token."""
+        hint = "; is the file cut?" if found < count else "."
+        return self.error(index, f"the header announces {count:,} {what}, and there are {found:,}{hint}")
+
+    def expect_count(self, count: int, what: str, width: int = 1, first: int = 0) -> None:
+        """Refuse anything but `count` groups of `width` tokens from `first` to the end."""
+        if len(self) != first + count * width:
+            raise self.count_error(first + count * width, -((first - len(self)) // width), count, what)
 
     def expect_width(self, width: int, form: str, first: int = 0, last: int | None = None) -> None:
         """Refuse a line that starts among the tokens `first:last` and does not hold `width` of them."""
