@@ -21,7 +21,7 @@ _CLAUSES_TO_SEE = 20
 def is_landscape(text: lsopt.Text) -> bool:
     """Whether `N K` is followed by links and not by edges."""
     first, second, _, fourth = opening(text, 4)
-    found = re.fullmatch(r"[0-9]+ ([0-9]+)", first)
+    found = re.fullmatch(r"[0-9]+ ([0-9]{1,9})", first)
     if not found or not re.fullmatch(r"[0-9 ]+", second):
         return False
     k, width = int(found[1]), len(second.split())

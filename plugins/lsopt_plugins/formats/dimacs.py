@@ -125,8 +125,9 @@ class WCNF(lsopt.Format):
     def write(self, model: Clauses) -> str:
         weights = decimals(model.weights)
         header, top = "", "h"
-        # Only the older dialect's header keeps unused last variables, and marks a file with no `h` as wcnf.
-        if model.n - 1 not in model.variables or not model.hard.any():
+        # Only the older dialect's header keeps unused last variables. It also marks a file as wcnf when
+        # there is no `h` to do so, or when an empty first clause would look like a graph's `n m`.
+        if model.n - 1 not in model.variables or not model.hard.any() or model.starts[1] == 0:
             top = str(2 * math.ceil(sum(map(abs, weights), Decimal(1))))
             header = f"p wcnf {model.n} {len(weights)} {top}\n"
         prefixes = [f"{top if hard else weight} " for hard, weight in zip(model.hard, weights, strict=True)]

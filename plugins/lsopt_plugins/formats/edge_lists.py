@@ -42,6 +42,8 @@ def _symmetric_reading(entries: Entries, sense: lsopt.Sense, note: str) -> lsopt
         _, line, earlier = repeats
         cause = f"this pair is already on line {earlier}, and one entry stands for both (i,j) and (j,i) here."
         raise entries.tokens.text.error(line, cause)
+    if (huge := np.abs(entries.weights.values) > np.finfo(float).max / 2).any():
+        raise entries.tokens.text.error(entries.line(int(huge.argmax())), "this weight is too large.")
     model = Quadratic(entries.n, entries.pairs, entries.weights.doubled(~entries.diagonal))
     return entries.reading(model, sense, "off-diagonal entries count twice", note)
 

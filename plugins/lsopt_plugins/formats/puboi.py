@@ -10,6 +10,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.formats.lines import MAX_VARIABLES, quote
+from lsopt_plugins.formats.tokens import exact_number
 from lsopt_plugins.formats.writing import decimals, describe, rows
 from lsopt_plugins.models import Polynomial, Weights
 
@@ -30,7 +31,7 @@ class PUBOi(lsopt.Format):
         n, terms = problem.get("n"), problem.get("terms")
         sense = _SENSES.get(str(problem.get("objective")).lower())
         if type(n) is not int or not 1 <= n <= MAX_VARIABLES:
-            raise text.error(None, f'"n" must be a whole number from 1 to {MAX_VARIABLES:,}.')
+            raise text.error(None, f'"n" must be a whole number from 1 to {MAX_VARIABLES:,}, not {n!r}.')
         if not sense:
             raise text.error(None, '"objective" must be "min" or "max".')
         if not isinstance(terms, list):
@@ -54,7 +55,7 @@ class PUBOi(lsopt.Format):
 
 def _problem(text: lsopt.Text) -> dict[str, Any]:
     try:
-        document = json.loads(text.content)
+        document = json.loads(text.content, parse_float=exact_number)
     except json.JSONDecodeError as error:
         raise text.error(error.lineno, f"invalid JSON at column {error.colno}: {error.msg}.") from None
     except (ValueError, RecursionError):

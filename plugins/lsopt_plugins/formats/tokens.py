@@ -19,9 +19,11 @@ _WORD = re.compile(r"\S+", re.ASCII)
 
 
 def exact_number(word: str) -> int | float:
-    """A finite number's value: an int if it is whole, so that no digit is lost."""
-    number = Decimal(word)
-    return int(number) if number == number.to_integral_value() else float(number)
+    """A number's value: an int if it is whole, so that no digit is lost."""
+    value = float(word)
+    if not value.is_integer():
+        return value
+    return int(value) if abs(value) < _FLOAT_INTEGERS else round(Decimal(word))
 
 
 class Tokens:
