@@ -14,7 +14,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 @dataclass(frozen=True)
 class Option:
-    """One option. `type` is its annotation: int, float, bool, str, a Literal, tuple[int, ...], or X | None."""
+    """One option, whose `type` is int, float, bool, str, a Literal, tuple[int, ...], or X | None."""
 
     default: Any
     help: str

@@ -20,6 +20,10 @@ class Plugin:
     """Named sets of option values. A class that has any gains the option `preset`."""
     requires: ClassVar[frozenset[str]] = frozenset()
     """What a problem must provide for this plugin to have a meaning on it."""
+    roles: ClassVar[frozenset[str]] = frozenset()
+    """The choices that lsopt makes for the user, and for which this plugin stands: see `Registry.cast`."""
+    reads_structure: ClassVar[bool] = False
+    """Whether it looks at more of an instance than values and gains. Leaderboards mark such methods."""
     options: ClassVar[dict[str, Option]] = {}
     preset: str = "default"
 
@@ -69,6 +73,25 @@ class Plugin:
     def summary(cls) -> str:
         """The first paragraph of the class's docstring, on one line."""
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+
+    @classmethod
+    def describe(cls) -> dict[str, Any]:
+        """The plugin and its options as plain data."""
+        options = [
+            {"name": key, "default": spell(item.default), "values": item.expects, "help": item.help}
+            for key, item in cls.options.items()
+        ]
+        presets = {
+            name: ", ".join(f"{key}={spell(value)}" for key, value in values.items())
+            for name, values in cls.presets.items()
+        }
+        return {
+            "kind": cls.kind,
+            "name": cls.name,
+            "summary": cls.summary(),
+            "options": options,
+            "presets": presets,
+        }
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.spec}>"

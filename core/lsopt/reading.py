@@ -42,7 +42,7 @@ def read_file(
     path: str | os.PathLike[str], format: str | Format | None = None
 ) -> tuple[Format, list[Reading]]:
     """Read every instance in a file, with the given format or the only installed one that matches."""
-    chosen = None if format is None else create(Format, format)  # type: ignore[type-abstract]
+    chosen = None if format is None else create(Format, format)
     text = read_text(path)
     if not text.content or text.content.isspace():
         raise text.error(None, "the file is empty.")
@@ -51,7 +51,7 @@ def read_file(
 
 
 def _detect(text: Text) -> Format:
-    formats = [plugin() for _, plugin in sorted(installed().of(Format).items())]  # type: ignore[type-abstract]
+    formats = [plugin() for _, plugin in sorted(installed().of(Format).items())]
     matching = [candidate for candidate in formats if candidate.matches(text)]
     if len(matching) == 1:
         return matching[0]

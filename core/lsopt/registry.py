@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pluggy
 
@@ -83,10 +83,39 @@ class Registry:
         for spelling in (name, name.lower()):
             if spelling in found:
                 return found[spelling]
+        self.explain_failure(name)
+        raise unknown(getattr(base, "kind", "plugin"), name, found)
+
+    def select(self, name: str | None = None, kind: str | None = None) -> list[type[Plugin]]:
+        """The plugins of a name or a kind, or all, by kind."""
+        plugins = sorted(self.packages, key=lambda plugin: plugin.kind)
+        for what, wanted in (("kind", kind), ("name", name)):
+            known = {getattr(plugin, what) for plugin in plugins}
+            if wanted is not None and wanted not in known:
+                self.explain_failure(wanted)
+                raise unknown("plugin" if what == "name" else "kind of plugin", wanted, known)
+            plugins = [plugin for plugin in plugins if wanted in (None, getattr(plugin, what))]
+        return plugins
+
+    def describe(self, name: str | None = None, kind: str | None = None) -> list[dict[str, Any]]:
+        """What `select` finds, as plain data for help and reference docs."""
+        return [plugin.describe() | {"package": self.packages[plugin]} for plugin in self.select(name, kind)]
+
+    def explain_failure(self, name: str) -> None:
+        """Raise PluginError if a plugin of this name is missing because it did not load."""
         for failure in self.failures:
             if failure.name == name:
                 raise PluginError(f"Plugin {name!r} of {failure.package} did not load: {failure.cause}")
-        raise unknown(getattr(base, "kind", "plugin"), name, found)
+
+    def cast(self, base: type[P], role: str, provides: frozenset[str] | None = None) -> P | None:
+        """The first plugin of a kind that claims a role and suits a problem. So the core names no plugin.
+
+        Roles: "default"; "baseline", the search that results are set beside; "sampler", the head that
+        gradient trainers fall back on; "solver", the search of `solve`. The most specialised one wins.
+        """
+        claims = [plugin for plugin in self.of(base).values() if role in vars(plugin).get("roles", ())]
+        fitting = [plugin for plugin in claims if provides is None or plugin.requires <= provides]
+        return max(fitting, key=lambda plugin: len(plugin.requires))() if fitting else None
 
 
 @functools.cache
@@ -95,7 +124,7 @@ def installed() -> Registry:
     return Registry(metadata.entry_points(group=hooks.PROJECT))
 
 
-def create(base: type[P], spec: str | P | type[P]) -> P:
+def create(base: type[P], spec: object) -> P:
     """Make a plugin of the kind `base` from a spec, a class or an object."""
     if isinstance(spec, str):
         name, options = parse_spec(spec)

@@ -1,8 +1,10 @@
 """The built-in heads."""
 
 import lsopt
+from lsopt_plugins.heads.argmax import Argmax
+from lsopt_plugins.heads.softmax import Softmax
 
 
 @lsopt.hookimpl
 def lsopt_plugins() -> list[type[lsopt.Plugin]]:
-    return []
+    return [Argmax, Softmax]

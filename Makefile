@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The development set-up pins torch; the package itself takes any recent release.
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint install
+
+demo: .venv/.installed
+	$(BIN)/lsopt run --problem nk --encoder tabu --head softmax --optimizer ppo-kl
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+lint: .venv/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH) --editable .
+	touch $@
+
+.venv/.developing: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[dev]"
+	touch $@ .venv/.installed

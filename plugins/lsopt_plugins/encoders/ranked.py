@@ -1,0 +1,104 @@
+"""Signed ranks of the gains, which no monotone rescaling of the objective changes."""
+
+from typing import Any
+
+import numpy as np
+
+import lsopt
+from lsopt import lanes
+
+_COUNTING_LIMIT = 256  # up to here, comparing all pairs in vectors beats keeping a sorted order
+
+
+class Ranked(lsopt.Encoder):
+    """The signed rank of each gain: up to 1 for the best improving move, down to -1 for the worst."""
+
+    name = "ranked"
+    features = ("rank",)
+
+    def state(self, shape: lsopt.Shape) -> lsopt.State:
+        counts = dict.fromkeys(("beyond", "order", "changed"), (np.int32, shape.size))
+        return counts | {"seen": (shape.gain_type, shape.size), "signs": (np.int32, 2)}
+
+    def start(self, p: Any, s: Any) -> None:
+        for i in range(p.n):
+            s.order[i] = i
+
+    def prepare(self, p: Any, s: Any) -> None:
+        """Count for each move those of its sign that are further from zero."""
+        improving = worsening = 0
+        for i in range(0, p.n, lanes.width()):
+            gains = lanes.load(p.gains, i)
+            improving += lanes.count((gains > 0) & lanes.inside(i, p.n))
+            worsening += lanes.count((gains < 0) & lanes.inside(i, p.n))
+        s.signs[0], s.signs[1] = max(improving, 1), max(worsening, 1)
+        if p.n <= _COUNTING_LIMIT:
+            _count_pairs(p, s)
+        else:
+            _restore_order(p, s)
+            _count_along_order(p, s)
+
+    def encode(self, p: Any, s: Any, i: int) -> tuple:
+        improving, worsening = np.float32(s.signs[0]), np.float32(s.signs[1])
+        peers = improving if p.gains[i] > 0 else worsening
+        size = (peers - np.float32(s.beyond[i])) / peers
+        return (size if p.gains[i] > 0 else -size if p.gains[i] < 0 else np.float32(0),)
+
+
+def _count_pairs(p: Any, s: Any) -> None:
+    for i in range(0, p.n, lanes.width()):
+        mine = lanes.load(p.gains, i)
+        above = lanes.spread(np.int32(0))
+        below = above
+        for j in range(p.n):
+            above = lanes.where(mine < p.gains[j], above + 1, above)
+            below = lanes.where(mine > p.gains[j], below + 1, below)
+        lanes.store(s.beyond, i, lanes.where(mine > 0, above, below))
+
+
+def _restore_order(p: Any, s: Any) -> None:
+    """Sort only the gains that changed, and merge them into the rest: O(N + c log c) for c changes."""
+    kept = changes = 0
+    for place in range(p.n):
+        i = s.order[place]
+        if p.gains[i] == s.seen[i]:
+            s.order[kept] = i
+            kept += 1
+        else:
+            s.seen[i] = p.gains[i]
+            s.changed[changes] = i
+            changes += 1
+    for root in range(changes // 2 - 1, -1, -1):
+        _sink(p, s.changed, root, changes)
+    while changes:
+        largest = s.changed[0]
+        while kept and p.gains[s.order[kept - 1]] > p.gains[largest]:
+            s.order[kept + changes - 1] = s.order[kept - 1]
+            kept -= 1
+        changes -= 1
+        s.order[kept + changes] = largest
+        s.changed[0] = s.changed[changes]
+        _sink(p, s.changed, 0, changes)
+
+
+def _sink(p: Any, heap: Any, place: int, size: int) -> None:
+    move = heap[place]
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += child + 1 < size and p.gains[heap[child + 1]] > p.gains[heap[child]]
+        if p.gains[heap[child]] <= p.gains[move]:
+            break
+        heap[place] = heap[child]
+        place = child
+    heap[place] = move
+
+
+def _count_along_order(p: Any, s: Any) -> None:
+    first = 0
+    for place in range(1, p.n + 1):
+        gain = p.gains[s.order[first]]
+        if place == p.n or p.gains[s.order[place]] != gain:
+            beyond = p.n - place if gain > 0 else first
+            while first < place:
+                s.beyond[s.order[first]] = beyond
+                first += 1

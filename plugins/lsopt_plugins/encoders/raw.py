@@ -1,0 +1,15 @@
+"""The gain alone."""
+
+from typing import Any
+
+import lsopt
+
+
+class Raw(lsopt.Encoder):
+    """The gain of each move."""
+
+    name = "raw"
+    features = ("gain",)
+
+    def encode(self, p: Any, s: Any, i: int) -> tuple:
+        return (lsopt.gain(p, i),)

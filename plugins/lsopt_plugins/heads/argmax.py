@@ -1,0 +1,16 @@
+"""The greedy head."""
+
+from typing import Any
+
+import lsopt
+
+
+class Argmax(lsopt.Head):
+    """The move with the highest score. Ties break at random."""
+
+    name = "argmax"
+    relative = True
+    roles = frozenset({"default"})
+
+    def choose(self, p: Any, s: Any, scores: Any) -> int:
+        return lsopt.argbest(p, scores)

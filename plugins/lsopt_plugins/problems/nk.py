@@ -1,0 +1,126 @@
+"""NK landscapes (Kauffman 1993), in fixed point so that the running fitness never drifts."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+import lsopt
+from lsopt_plugins.models import Landscape
+
+MAX_TABLE_ENTRIES = 1 << 27
+_DECIMALS = 6
+
+
+class NK(lsopt.BitProblem):
+    """NK landscapes: the mean of N random tables, each read at one variable and K others."""
+
+    name = "nk"
+    roles = frozenset({"default"})
+    format = "nk"
+    n: int = lsopt.option(32, "The number of bits and of subfunctions.", minimum=1, maximum=10_000_000)
+    k: int = lsopt.option(8, "The other variables that each subfunction reads.", minimum=0)
+    neighbours: Literal["random", "adjacent"] = lsopt.option(
+        "random", "Whether those are drawn uniformly or are the next K on a ring."
+    )
+
+    def check(self) -> None:
+        if self.k >= self.n:
+            raise lsopt.InputError(f"nk needs K below N, but k={self.k} and n={self.n}.")
+        if self.k > 30 or self.n << (self.k + 1) > MAX_TABLE_ENTRIES:
+            raise lsopt.InputError(
+                f"nk with n={self.n} and k={self.k} has tables too large for memory: "
+                f"N·2^(K+1) may be at most {MAX_TABLE_ENTRIES:,}."
+            )
+
+    def generate(self, rng: np.random.Generator) -> Landscape:
+        n, k = self.n, self.k
+        ahead = np.tile(np.arange(k + 1), (n, 1))
+        if self.neighbours == "random":
+            # Floyd's algorithm draws K distinct distances from 1..N-1, for all subfunctions at once.
+            ahead[:, 1:] = 1 + rng.random((n, k)) * np.arange(n - k, n)
+            for j in range(2, k + 1):
+                ahead[(ahead[:, 1:j] == ahead[:, j, None]).any(axis=1), j] = n - k - 1 + j
+        tables = rng.random((n, 2 << k))
+        # Whole millionths, as instance files have: a written instance reads back the same.
+        tables *= 10**_DECIMALS
+        np.floor(tables, out=tables)
+        tables /= 10**_DECIMALS
+        return Landscape(np.sort((np.arange(n)[:, None] + ahead) % n, axis=1), tables)
+
+    def build(self, model: Landscape, sense: lsopt.Sense | None = None) -> lsopt.Instance:
+        n, width = model.links.shape
+        links = model.links[:, ::-1].astype(np.int32).ravel()  # entry b of a row is bit b of its index
+        uses = np.argsort(links, kind="stable")
+        degrees = np.bincount(links, minlength=n)
+        tables, scale, exact = _fixed_point(model.tables, int(degrees.max()))
+        spread = float(np.ptp(tables)) / scale or 1.0
+        if sense == "min":
+            np.negative(tables, out=tables)
+        data = {
+            "links": links,
+            "tables": tables.ravel(),
+            "use_start": np.concatenate([[0], np.cumsum(degrees)]).astype(np.int32),
+            "use_table": (uses // width).astype(np.int32),
+            "use_mask": (1 << uses % width).astype(np.int32),
+        }
+        # Tables on [0, 1] keep the published scale of gains; others are brought near it.
+        gain_scale = 1 / scale / (1.0 if 0.25 <= spread <= 1 else spread)
+        return lsopt.Instance(
+            n,
+            data,
+            tables.dtype.type,
+            unit=1 / (scale * n),
+            gain_scale=gain_scale,
+            sense=sense or "max",
+            model=None if exact else model,
+            constants={"width": width},
+        )
+
+    def objective(self, instance: lsopt.Instance, bits: np.ndarray) -> np.ndarray:
+        n, width = instance.size, instance.constants["width"]
+        rows = bits[:, instance.data["links"].reshape(n, width)] @ (1 << np.arange(width))
+        if instance.model is not None:
+            return instance.model.tables[np.arange(n), rows].mean(axis=1)
+        sums = instance.data["tables"].reshape(n, -1)[np.arange(n), rows].sum(axis=1, dtype=np.int64)
+        return (sums if instance.sense == "max" else -sums) / float(f"{1 / instance.unit:.12g}")
+
+    def state(self, instance: lsopt.Instance) -> lsopt.State:
+        """`rows` holds the index of each subfunction's current value in `tables`."""
+        return {"rows": (np.int32, instance.size)}
+
+    def reset(self, p: Any) -> int:
+        for i in range(p.n):
+            p.gains[i] = 0
+        value = 0
+        for table in range(p.n):
+            row = table << p.width
+            for b in range(p.width):
+                row |= p.bits[p.links[table * p.width + b]] << b
+            p.rows[table] = row
+            value += p.tables[row]
+            for b in range(p.width):
+                p.gains[p.links[table * p.width + b]] += p.tables[row ^ (1 << b)] - p.tables[row]
+        return value
+
+    def flip(self, p: Any, i: int) -> None:
+        for use in range(p.use_start[i], p.use_start[i + 1]):
+            table = p.use_table[use]
+            old = p.rows[table]
+            new = old ^ p.use_mask[use]
+            p.rows[table] = new
+            change = p.tables[new] - p.tables[old]
+            for b in range(p.width):
+                further = p.tables[new ^ (1 << b)] - p.tables[old ^ (1 << b)]
+                p.gains[p.links[table * p.width + b]] += further - change
+
+
+def _fixed_point(tables: np.ndarray, degree: int) -> tuple[np.ndarray, float, bool]:
+    """Tables as integers, their scale, and whether they are exact: 32 bits if that is, else 64."""
+    largest = float(max(tables.max(), -tables.min()))
+    if 2 * largest * degree * 10**_DECIMALS < 2**31:
+        scaled = tables * 10**_DECIMALS
+        whole = np.rint(scaled, out=scaled).astype(np.int32)
+        if np.array_equal(np.divide(scaled, 10**_DECIMALS, out=scaled), tables):
+            return whole, 10.0**_DECIMALS, True
+    scale = 2.0 ** min(1000, 52 - int(np.frexp(largest)[1]) - len(tables).bit_length())
+    return np.rint(tables * scale).astype(np.int64), scale, False
