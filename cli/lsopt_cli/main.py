@@ -1,19 +1,34 @@
 """The entry point: gathers the commands, and turns errors into one message and an exit code."""
 
+import difflib
+import importlib
 import sys
 from typing import Any
 
 import click
 
 import lsopt
-from lsopt_cli import evaluate, generate, plugins, run, show
 
 BAD_INPUT, FAILURE, SIGNALLED = 2, 1, 128
+_COMMANDS = ("run", "eval", "solve", "score", "generate", "show", "plot", "bench", "leaderboard", "plugins")
+_MODULES = {"eval": "evaluate"}
 
 
 class _Lsopt(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(_COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            hint = "".join(
+                f" Did you mean {near!r}?" for near in difflib.get_close_matches(name, _COMMANDS, 1)
+            )
+            raise click.UsageError(f"No such command {name!r}.{hint}", context)
+        if name not in self.commands:
+            command = importlib.import_module(f"lsopt_cli.{_MODULES.get(name, name)}").command
+            _with_debug(command)
+            self.add_command(command, name)
+        return self.commands[name]
 
     def invoke(self, context: click.Context) -> Any:
         try:
@@ -60,12 +75,4 @@ def main() -> None:
     """
 
 
-for module in (
-    run,
-    evaluate,
-    generate,
-    show,
-    plugins,
-):
-    main.add_command(module.command)
 _with_debug(main)

@@ -1,6 +1,9 @@
 from . import lanes as lanes
+from . import testing as testing
 from .agent import Shape as Shape
+from .benching import bench as bench
 from .bit_problem import BitProblem as BitProblem
+from .environment import VectorEnv as VectorEnv
 from .errors import InputError as InputError
 from .errors import LsoptError as LsoptError
 from .errors import PluginError as PluginError
@@ -12,6 +15,10 @@ from .formats import Sense as Sense
 from .formats import Text as Text
 from .generation import generate as generate
 from .hooks import hookimpl as hookimpl
+from .hooks import plugins_in as plugins_in
+from .host import FunctionProblem as FunctionProblem
+from .host import HostControlProblem as HostControlProblem
+from .host import ModuleNetwork as ModuleNetwork
 from .optimizer import LocalSearch as LocalSearch
 from .optimizer import Memory as Memory
 from .optimizer import Optimizer as Optimizer
@@ -21,6 +28,7 @@ from .options import option as option
 from .parts import Encoder as Encoder
 from .parts import Head as Head
 from .parts import Network as Network
+from .plotting import plot as plot
 from .plugin import Plugin as Plugin
 from .primitives import STAY as STAY
 from .primitives import argbest as argbest
@@ -37,19 +45,26 @@ from .problem import ControlProblem as ControlProblem
 from .problem import Instance as Instance
 from .problem import Problem as Problem
 from .problem import State as State
+from .ranking import leaderboard as leaderboard
 from .reading import read_file as read_file
 from .reading import read_text as read_text
 from .recording import Recording as Recording
 from .registry import create as create
 from .registry import installed as installed
+from .registry import register as register
 from .results import Estimate as Estimate
 from .results import Result as Result
 from .results import Run as Run
+from .scaffolding import scaffold as scaffold
 from .session import Interrupted as Interrupted
 from .session import Observer as Observer
 from .session import Progress as Progress
+from .solving import Solution as Solution
+from .solving import score as score
+from .solving import solve as solve
 from .storage import load as load
 from .storage import save as save
+from .suite import Suite as Suite
 from .task import Task as Task
 from .trained import ShippedPolicy as ShippedPolicy
 

@@ -5,4 +5,4 @@ import lsopt
 
 @lsopt.hookimpl
 def lsopt_plugins() -> list[type[lsopt.Plugin]]:
-    return []
+    return lsopt.plugins_in(__name__)

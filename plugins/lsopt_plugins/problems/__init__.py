@@ -1,9 +1,8 @@
 """The built-in problems."""
 
 import lsopt
-from lsopt_plugins.problems.nk import NK
 
 
 @lsopt.hookimpl
 def lsopt_plugins() -> list[type[lsopt.Plugin]]:
-    return [NK]
+    return lsopt.plugins_in(__name__)

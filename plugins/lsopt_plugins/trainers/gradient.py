@@ -10,7 +10,7 @@ import lsopt
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from lsopt_plugins.trainers.adam import Adam
+    from lsopt_plugins.trainers._adam import Adam
 
 PAPER = {"rate": 0.005, "decay": False, "credit": "episode", "repeats": 1}
 
@@ -42,8 +42,8 @@ class GradientTrainer(lsopt.Trainer):
         return lsopt.Plan(1000, 200) if "bits" in problem.provides else lsopt.Plan(100, 32)
 
     def step(self, task: lsopt.Task, memory: lsopt.Memory) -> dict[str, float]:
-        from lsopt_plugins.trainers import advantages
-        from lsopt_plugins.trainers.adam import Adam
+        from lsopt_plugins.trainers import _advantages as advantages
+        from lsopt_plugins.trainers._adam import Adam
 
         recording = task.record(memory["policy"], self.repeats)
         figures = {}

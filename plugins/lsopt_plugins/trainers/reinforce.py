@@ -8,7 +8,7 @@ from lsopt_plugins.trainers import gradient
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from lsopt_plugins.trainers.adam import Adam
+    from lsopt_plugins.trainers._adam import Adam
 
 
 class Reinforce(gradient.GradientTrainer):
