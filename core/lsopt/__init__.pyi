@@ -56,6 +56,7 @@ from .results import Estimate as Estimate
 from .results import Result as Result
 from .results import Run as Run
 from .scaffolding import scaffold as scaffold
+from .schedule import Schedule as Schedule
 from .session import Interrupted as Interrupted
 from .session import Observer as Observer
 from .session import Progress as Progress

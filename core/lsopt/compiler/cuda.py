@@ -14,7 +14,7 @@ from numba import cuda
 from lsopt.compiler import plain
 from lsopt.compiler.diagnosis import explained
 from lsopt.compiler.linker import Linker
-from lsopt.compiler.program import Program
+from lsopt.compiler.program import Program, row, window
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 ONE_JOB_PER_THREAD = "    slot = cuda.grid(1)\n    job = first + slot\n    if job < last:"
@@ -25,7 +25,10 @@ def _jit(function: FunctionType, inline: bool) -> Any:
     return cuda.jit(device=True, forceinline=True)(function)
 
 
-_linker = Linker(lambda function, inline: function, plain.OVERRIDES) if SIMULATED else Linker(_jit, {})
+if SIMULATED:
+    _linker = Linker(lambda function, inline: function, plain.OVERRIDES)
+else:  # a device function cannot return a view, unless it is inlined before it is typed
+    _linker = Linker(_jit, {view: cuda.jit(device=True, inline="always")(view) for view in (row, window)})
 _kernels: dict[str, Any] = {}
 
 
@@ -70,7 +73,9 @@ def _pretending(capability: tuple[int, int]) -> Iterator[None]:
 
 def to_ptx(program: Program, arrays: Sequence[np.ndarray], capability: tuple[int, int]) -> str:
     """Compile a program for a compute capability such as (9, 0). This needs no GPU."""
-    kinds = [cuda.typeof(array) for array in arrays]
+    from numba.cuda.typing.typeof import typeof
+
+    kinds = [typeof(array) for array in arrays]
     with explained(), _pretending(capability):
-        ptx, _ = cuda.compile_ptx(_entry(program)[0], (cuda.typeof(0),) * 3 + tuple(kinds), cc=capability)
+        ptx, _ = cuda.compile_ptx(_entry(program)[0], (typeof(0),) * 3 + tuple(kinds), cc=capability)
     return ptx

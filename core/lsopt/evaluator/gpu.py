@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from lsopt.agent import Agent
+from lsopt.budget import Budget
 from lsopt.compiler.program import Program
 from lsopt.errors import InputError
+from lsopt.evaluator.batch import Episodes
 from lsopt.evaluator.devices import Device, Kernel
+from lsopt.evaluator.evaluator import Evaluator
+from lsopt.instances import Instances
 
 MAX_SLOTS = 1 << 18  # about as many threads as the largest cards keep resident
 
@@ -61,3 +66,31 @@ def open_gpu(index: int) -> Gpu:
         raise InputError(f"--device cuda needs {', and '.join(missing)}. Use --device cpu to run without.")
     name = f"cuda:{index}"
     return Gpu(f"{name} ({torch.cuda.get_device_name(index)})", name, torch.cuda.mem_get_info(index)[0] // 4)
+
+
+class _PtxOnly(Device):
+    """Lays arrays out as a GPU does and compiles for it, but runs nothing."""
+
+    def __init__(self, capability: tuple[int, int]) -> None:
+        super().__init__()
+        self._capability, self.ptx = capability, ""
+
+    def _compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
+        from lsopt.compiler import cuda
+
+        self.ptx += cuda.to_ptx(program, arrays, self._capability)
+        return lambda *arguments: None
+
+    def slots(self, jobs: int, slot_bytes: int) -> int:
+        return jobs
+
+    def zeros(self, shape: tuple[int, int], dtype: Any, workspace: bool = False) -> np.ndarray:
+        return np.zeros(shape, dtype, "F" if workspace else "C")
+
+
+def episode_ptx(agent: Agent, instances: Instances, capability: tuple[int, int]) -> str:
+    """The PTX of an agent's episodes on some instances, for a compute capability such as (9, 0)."""
+    device = _PtxOnly(capability)
+    episodes = Episodes.of(np.arange(len(instances)), 2)
+    Evaluator(agent, instances, device).run(np.zeros((1, 0)), episodes, Budget(1))
+    return device.ptx

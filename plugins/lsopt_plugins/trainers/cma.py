@@ -34,12 +34,15 @@ class CmaEs(lsopt.Trainer):
     def initialise(self, task: lsopt.Task) -> lsopt.Memory:
         return self.start_at(task.initial())
 
-    def start_at(self, mean: np.ndarray) -> lsopt.Memory:
-        if self.covariance == "full" and len(mean) > MAX_FULL_PARAMETERS:
+    def check_size(self, parameters: int) -> None:
+        if self.covariance == "full" and parameters > MAX_FULL_PARAMETERS:
             raise lsopt.InputError(
-                f"A full covariance of {len(mean):,} parameters does not fit in memory with its updates "
+                f"A full covariance of {parameters:,} parameters does not fit in memory with its updates "
                 f"(the limit is {MAX_FULL_PARAMETERS:,}). Use covariance=diagonal."
             )
+
+    def start_at(self, mean: np.ndarray) -> lsopt.Memory:
+        self.check_size(len(mean))
         strategy = self._library_class()(mean, self.sigma, population_size=self.population)
         return {"policy": mean, "strategy": _numbers_of(strategy)}
 

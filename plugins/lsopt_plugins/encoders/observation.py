@@ -1,0 +1,17 @@
+"""A control task's observation, as it is."""
+
+from typing import Any
+
+import lsopt
+
+
+class Observation(lsopt.Encoder):
+    """The observation of a control task, unchanged."""
+
+    name = "observation"
+    roles = frozenset({"default"})
+    requires = frozenset({"observation"})
+    features = ("observation",)
+
+    def encode(self, p: Any, s: Any, i: int) -> tuple:
+        return (p.observation[i],)

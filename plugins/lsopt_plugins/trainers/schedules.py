@@ -1,0 +1,54 @@
+"""The step-size schedules of Naumov and Blagov's heuristic evolution strategy."""
+
+import math
+
+import lsopt
+
+
+def _logistic(x: float) -> float:
+    return (1 + math.tanh(x / 2)) / 2  # 1 / (1 + e^-x), which cannot overflow in this form
+
+
+class H1(lsopt.Schedule):
+    """1 / (1 + e^-f), for the score f of the current point."""
+
+    name = "h1"
+
+    def factor(self, score: float, generation: int, generations: int) -> float:
+        return _logistic(score)
+
+
+class H2(lsopt.Schedule):
+    """arctan(f) + π/2."""
+
+    name = "h2"
+
+    def factor(self, score: float, generation: int, generations: int) -> float:
+        return math.atan(score) + math.pi / 2
+
+
+class H3(lsopt.Schedule):
+    """(G - i) / G, at generation i of G."""
+
+    name = "h3"
+
+    def factor(self, score: float, generation: int, generations: int) -> float:
+        return (generations - generation) / generations
+
+
+class H4(lsopt.Schedule):
+    """1 - sin²(10π·i/G)."""
+
+    name = "h4"
+
+    def factor(self, score: float, generation: int, generations: int) -> float:
+        return 1 - math.sin(10 * math.pi * generation / generations) ** 2
+
+
+class Paper(lsopt.Schedule):
+    """The mean of 1 / (1 + e^f) and (2G - i) / 2G: the schedule of the paper's experiment."""
+
+    name = "paper"
+
+    def factor(self, score: float, generation: int, generations: int) -> float:
+        return (_logistic(-score) + (2 * generations - generation) / (2 * generations)) / 2
