@@ -78,8 +78,8 @@ class Weights:
 
     def total(self, signs: np.ndarray) -> Exact:
         """The exact sum of the weights, each times its entry of `signs`: -1, 0 or 1."""
-        terms = (self.values * signs)[signs != 0]
-        total = Fraction(sum(terms.tolist()), self.denominator) if self.exact else _exact_sum(terms)
+        terms = self.values * signs
+        total = Fraction(_integer_sum(terms), self.denominator) if self.exact else _exact_sum(terms)
         return _simplest(total)
 
 
@@ -194,13 +194,18 @@ def _count_per_row(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.diff(np.concatenate([[0], np.cumsum(flags)])[starts])
 
 
+def _integer_sum(values: np.ndarray) -> int:
+    # In two halves, neither of which can overflow.
+    return (int((values >> 32).sum()) << 32) + int((values & 0xFFFFFFFF).sum())
+
+
 def _exact_sum(floats: np.ndarray) -> Fraction:
     # Floats with one exponent add as integers, far faster than one Fraction each.
     mantissas, exponents = np.frexp(floats)
     integers = np.ldexp(mantissas, 53).astype(np.int64)
     total = Fraction(0)
     for exponent in np.unique(exponents).tolist():
-        total += sum(integers[exponents == exponent].tolist()) * Fraction(2) ** (exponent - 53)
+        total += _integer_sum(integers[exponents == exponent]) * Fraction(2) ** (exponent - 53)
     return total
 
 

@@ -1,0 +1,58 @@
+"""The maximum cut of a weighted graph."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+import lsopt
+from lsopt_plugins import in_memory
+from lsopt_plugins.models import Graph, Weights
+from lsopt_plugins.problems import _sparse
+from lsopt_plugins.problems._pairwise import PairwiseProblem
+
+
+class MaxCut(PairwiseProblem):
+    """MaxCut: split a graph's nodes in two so that the edges between the halves weigh the most."""
+
+    name = "maxcut"
+    roles = frozenset({"edges"})
+    format = "maxcut"
+    model_type = Graph
+    sense = "max"
+    n: int = lsopt.option(64, "The number of nodes.", minimum=2, maximum=10_000_000)
+    degree: float = lsopt.option(8.0, "The mean degree; from N-1 on, the graph is complete.", above=0)
+    weights: Literal["unit", "signed", "uniform"] = lsopt.option(
+        "unit", "Every weight is 1, or is 1 or -1, or is an integer of either sign up to 100 in size."
+    )
+
+    @property
+    def edge_count(self) -> int:
+        return max(1, round(min(self.degree, self.n - 1) * self.n / 2))
+
+    def check(self) -> None:
+        self.check_size(2 * self.edge_count)
+
+    def generate(self, rng: np.random.Generator) -> Graph:
+        edges = _sparse.random_pairs(rng, self.n, self.edge_count)
+        if self.weights == "unit":
+            return Graph(self.n, edges, Weights(np.ones(len(edges), np.int64)))
+        largest = 1 if self.weights == "signed" else 100
+        return Graph(self.n, edges, _sparse.random_signed(rng, len(edges), largest))
+
+    def read(self, edges: Any) -> lsopt.Reading:
+        """What `lsopt.solve` makes of a list of edges."""
+        model = in_memory.graph(edges)
+        description = f"graph, {model.n:,} nodes counted from 0, {len(model.edges):,} edges"
+        return lsopt.Reading(self.name, model, self.sense, description)
+
+    def build(self, model: Graph, sense: lsopt.Sense | None = None) -> lsopt.Instance:
+        sign = self.sign(model, sense)
+        weights, unit = _sparse.integers(model.weights, 4)
+        weights *= sign
+        # An edge is cut when x[i] + x[j] - 2·x[i]·x[j] is 1.
+        linear = _sparse.sums(model.edges.ravel(), weights.repeat(2), model.n)
+        ceiling = int(weights[weights > 0].sum())
+        weights *= -2
+        return self.assemble(
+            linear, model.edges, weights, ceiling, unit=unit, sense=sense or self.sense, model=model
+        )
