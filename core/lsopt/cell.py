@@ -1,0 +1,189 @@
+"""One cell of a suite: what it computes, and whether a stored result is still that."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lsopt import registry, storage
+from lsopt.arguments import checked
+from lsopt.budget import Budget
+from lsopt.errors import InputError, LsoptError
+from lsopt.evaluation import evaluate
+from lsopt.evaluator.devices import Device
+from lsopt.experiment import Experiment
+from lsopt.formats import Format
+from lsopt.method import split_joined
+from lsopt.optimizer import LocalSearch, Optimizer
+from lsopt.parts import Encoder, Head, Network
+from lsopt.plugin import parse_spec
+from lsopt.problem import Problem
+from lsopt.results import Result
+from lsopt.session import Observer
+from lsopt.suite import PATHS
+from lsopt.trained import ShippedPolicy
+
+_KINDS: dict[str, Any] = {
+    "problem": Problem,
+    "encoder": Encoder,
+    "network": Network,
+    "head": Head,
+    "optimizer": Optimizer,
+    "format": Format,
+    "method": LocalSearch,
+}
+_DIGEST = "content "
+_STAMPS = ("cell", "published", "remark")
+
+
+class Changed(InputError):
+    """A cell's file holds the result of other settings."""
+
+
+def slug(text: str) -> str:
+    """Text as part of a file name."""
+    words = re.sub(r"[\W_]+", "-", text.replace("=", "").lower()).strip("-")
+    return words.encode()[:100].decode(errors="ignore") or "unnamed"
+
+
+def digest(fingerprints: np.ndarray) -> str:
+    """One fingerprint for an ordered set of instances."""
+    return hashlib.sha256(fingerprints.tobytes()).hexdigest()[:16]
+
+
+def contents(path: Path) -> dict[str, bytes]:
+    """A file, or the visible files under a folder, by their path from its parent."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    path = path.resolve()
+    files = [file for file in sorted(path.rglob("*")) if file.is_file()] if path.is_dir() else [path]
+    return {
+        file.relative_to(path.parent).as_posix(): file.read_bytes()
+        for file in files
+        if not any(part[0] == "." for part in file.relative_to(path).parts)
+    }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one problem with one seed."""
+
+    problem: str
+    name: str
+    settings: dict[str, Any]
+    """Arguments of `evaluate` if there is a `method`, else of `run`."""
+    published: float | None = None
+    remark: str = ""
+    fingerprint: str = ""
+    """The digest that the test instances must have."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.problem} / {self.name} / seed {self.settings['seed']}"
+
+    @property
+    def file_name(self) -> str:
+        return f"{slug(self.problem)}_{slug(self.name)}_seed{self.settings['seed']}.h5"
+
+    @property
+    def inputs(self) -> dict[str, Path]:
+        """The files and folders that it reads, by setting."""
+        paths = {key: Path(self.settings[key]) for key in PATHS if key in self.settings}
+        method = self.settings.get("method", "")
+        return paths | ({"method": Path(method)} if method.lower().endswith(".h5") else {})
+
+    def identity(self) -> dict[str, Any]:
+        """The settings, with specs in full and files by their content."""
+        files, method = self.inputs, self.settings.get("method", "")
+        if "method" not in files and parse_spec(method)[0].lower() in registry.installed().of(ShippedPolicy):
+            files["method"] = registry.create(ShippedPolicy, method).path
+        digests = {key: _DIGEST + _digest_of(path) for key, path in files.items()}
+        return _resolved(self.settings | digests)
+
+    def is_finished_in(self, stored: Result) -> bool:
+        """Whether nothing is left to do. Raises Changed if `stored` was finished with other settings."""
+        if stored.status != "complete" or "cell" not in stored.settings:
+            return False
+        now = self.identity()
+        try:
+            then = _resolved(json.loads(stored.settings["cell"]))
+        except InputError as error:
+            raise Changed(f"Its settings are no longer valid: {error}") from None
+        for key in sorted(now.keys() | then.keys()):
+            if now.get(key) != then.get(key):
+                raise Changed(f"It was run with {_difference(key, then.get(key), now.get(key))}.")
+        if self.fingerprint not in ("", digest(stored.fingerprints["test"])):
+            raise Changed("It was tested on other instances than those that the suite pins.")
+        return True
+
+    def stamp(self, result: Result) -> bool:
+        """Write into a finished result what `bench` and leaderboards read. Returns whether it was new."""
+        values = (json.dumps(self.identity(), sort_keys=True), self.published, self.remark or None)
+        before = result.settings
+        result.settings = {key: value for key, value in before.items() if key not in _STAMPS}
+        result.settings |= {k: v for k, v in zip(_STAMPS, values, strict=True) if v is not None}
+        result.settings["name"] = self.name
+        return result.settings != before
+
+    def compute(self, path: Path, resume: bool, force: bool, device: Device, progress: Observer) -> Result:
+        """Train or test. Checkpoints go to `path`, which the caller holds and finally writes.
+
+        With `force`, a file that cannot be resumed is replaced.
+        """
+        settings = self.settings | {"name": self.name}
+        if "method" in settings:
+            if resume and not force:
+                raise Changed("Its file was not written by this cell.")
+            result = evaluate(**settings, device=device, progress=progress)
+            self._check_instances(result)
+            return result
+        baseline = settings.pop("baseline", True)
+        experiment = Experiment(checked(**settings), baseline, device, progress)
+        self._check_instances(experiment.result)
+        experiment.result.path = path
+        if resume:
+            stored = storage.load(path)
+            try:
+                experiment.take_up(stored)
+            except InputError as error:
+                if not force:
+                    raise Changed(str(error)) from None
+        return experiment.finish()
+
+    def _check_instances(self, result: Result) -> None:
+        found = digest(result.fingerprints["test"])
+        if self.fingerprint not in ("", found):
+            raise LsoptError(
+                f"The test instances have fingerprint {found}, but the suite pins {self.fingerprint}, so "
+                f"scores would not be comparable. NumPy {np.__version__} may draw other random numbers."
+            )
+
+
+def _digest_of(path: Path) -> str:
+    digests = [hashlib.sha256(content).digest() for content in contents(path).values()]
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+
+
+def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
+    """Settings in one spelling. An option that a plugin has gained since counts as its default."""
+    resolved = dict(settings)
+    for key in settings.keys() & _KINDS.keys():
+        if not settings[key].startswith(_DIGEST):
+            specs = split_joined(settings[key])
+            resolved[key] = "+".join(registry.create(_KINDS[key], spec).spec for spec in specs)
+    if "steps" in settings:
+        resolved["steps"] = Budget(settings["steps"]).steps
+    return resolved
+
+
+def _difference(key: str, then: Any, now: Any) -> str:
+    if key in _KINDS and then and now and "+" not in then + now:
+        (old_name, old), (new_name, new) = parse_spec(then), parse_spec(now)
+        if old_name == new_name:
+            option = next(name for name in old if old[name] != new[name])
+            return f"{key} {old_name}:{option}={old[option]}, not {new[option]}"
+    return f"{key} {'unset' if then is None else then}, not {'unset' if now is None else now}"
