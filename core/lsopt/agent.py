@@ -27,6 +27,9 @@ class Shape:
 class Stateful:
     """A part with arrays of its own, `s`. Methods that take `p` are compiled."""
 
+    looks_ahead = False
+    """Whether it reads `p.pairs`, which bit problems then keep current: see `BitProblem.fill_pairs`."""
+
     def state(self, shape: Shape) -> State:
         """The arrays of `s`, as name: (dtype, length). They start each episode at zero."""
         return {}

@@ -40,6 +40,22 @@ class BitProblem(Problem):
         """`p.bits[i]` has just changed: update `p.gains` and this plugin's state. Override it for speed."""
         self.reset(p)
 
+    def fill_pairs(self, p: Any) -> None:
+        """Set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for all a ≠ b."""
+        for a in range(p.n):
+            for b in range(p.n):
+                p.pairs[a * p.stride + b] = p.gains[b]
+            p.bits[a] ^= 1
+            self.flip(p, a)
+            for b in range(p.n):
+                p.pairs[a * p.stride + b] = p.gains[b] - p.pairs[a * p.stride + b]
+            p.bits[a] ^= 1
+            self.flip(p, a)
+
+    def update_pairs(self, p: Any, i: int) -> None:
+        """After `flip`, bring `p.pairs` up to date, if a method looks ahead. Override it for speed."""
+        self.fill_pairs(p)
+
     def episode_state(self, instance: Instance) -> State:
         value_type = np.int64 if np.issubdtype(instance.gain_type, np.integer) else np.float64
         return {

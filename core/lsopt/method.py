@@ -15,6 +15,7 @@ from lsopt.plugin import Plugin
 from lsopt.policy import Policy
 from lsopt.problem import Problem
 
+MAX_LOOKAHEAD_SIZE = 5000
 P = TypeVar("P", bound=Plugin)
 Spec = str | Plugin | type[Plugin]
 """A plugin named by a spec string, or given as a class or an object."""
@@ -78,7 +79,12 @@ class Method:
         """Raise InputError unless every part suits these instances."""
         for plugin in self.plugins:
             fitting(Optimizer if plugin is self.optimizer else _kind_of(plugin), plugin, instances.problems)
-        self.agent(instances.shape).state(instances.shape)
+        agent = self.agent(instances.shape)
+        if agent.looks_ahead and instances.shape.size > MAX_LOOKAHEAD_SIZE:
+            raise InputError(f"A method that looks ahead takes at most {MAX_LOOKAHEAD_SIZE:,} bits.")
+        if agent.looks_ahead and not all(problem.compiled for problem in instances.problems):
+            raise InputError("A method that looks ahead needs a compiled problem.")
+        agent.state(instances.shape)
 
     @property
     def plugins(self) -> list[Plugin]:

@@ -47,6 +47,7 @@ class Policy(Agent):
         self.network = network.bind(self.feature_count, shape, head.relative)
         self.head = head
         self.compiled = network.compiled
+        self.looks_ahead = head.looks_ahead or any(encoder.looks_ahead for encoder in encoders)
 
     def check_parameters(self, params: np.ndarray) -> None:
         needed = len(self.network.initial(np.random.default_rng(0)))

@@ -11,7 +11,7 @@ from lsopt.errors import PluginError
 from lsopt.evaluator import workspace
 from lsopt.evaluator.packs import Pack
 from lsopt.primitives import STAY
-from lsopt.problem import Problem, State
+from lsopt.problem import State
 
 TERMINATED, OUT_OF_BUDGET, FAULT = 1, 2, 3
 """The values of `p.done[0]`."""
@@ -31,15 +31,18 @@ COMMON_STATE = {
 def layout(pack: Pack, agent: Agent, shape: Shape) -> State:
     """All the state of one episode."""
     shape = Shape(shape.size, shape.moves, pack.gain_type)
-    return {"p": {**COMMON_STATE, **pack.state}, "s": agent.state(shape)}
+    pairs = {"pairs": (pack.gain_type, shape.size * shape.stride)} if agent.looks_ahead else {}
+    return {"p": {**COMMON_STATE, **pack.state, **pairs}, "s": agent.state(shape)}
 
 
 class Episode:
     """An agent on a problem. `out` holds this episode's keys, its limits and its rows of the outputs."""
 
-    def __init__(self, problem: Problem, agent: Agent) -> None:
+    def __init__(self, problem: Any, agent: Agent) -> None:
         self.problem, self.agent = problem, agent
-        self.copy_solution = _copy_bits if "bits" in problem.provides else _copy_nothing
+        self.copy_solution = _copy_bits if "bits" in problem.provides else _nothing
+        self.fill_pairs = problem.fill_pairs if agent.looks_ahead else _nothing
+        self.update_pairs = problem.update_pairs if agent.looks_ahead else _nothing
 
     def run(self, p: Any, s: Any, out: Any) -> None:
         """Start the episode or take it up again, and go on to step `out.until`."""
@@ -57,6 +60,7 @@ class Episode:
     def begin(self, p: Any, s: Any, out: Any) -> None:
         p.rng[0] = out.start_key
         self.problem.begin(p)
+        self.fill_pairs(p)
         p.rng[0] = out.move_key
 
     def act(self, p: Any, s: Any, out: Any, move: int) -> bool:
@@ -67,6 +71,7 @@ class Episode:
                 self.agent.copy_features(p, s, out.features, p.step[0] // out.every)
         if 0 <= move < p.moves:
             self.problem.advance(p, move)
+            self.update_pairs(p, move)
             p.moves_made[0] += 1
             return True
         if move != STAY:
@@ -101,7 +106,7 @@ def _copy_bits(p: Any, out: Any) -> None:
         out.bits[i] = p.best_bits[i]
 
 
-def _copy_nothing(p: Any, out: Any) -> None:
+def _nothing(p: Any, unused: Any = 0) -> None:
     pass
 
 

@@ -86,7 +86,10 @@ class NK(lsopt.BitProblem):
 
     def state(self, instance: lsopt.Instance) -> lsopt.State:
         """`rows` holds the index of each subfunction's current value in `tables`."""
-        return {"rows": (np.int32, instance.size)}
+        return {
+            "rows": (np.int32, instance.size),
+            "changes": (instance.gain_type, instance.constants["width"]),
+        }
 
     def reset(self, p: Any) -> int:
         for i in range(p.n):
@@ -113,11 +116,31 @@ class NK(lsopt.BitProblem):
                 further = p.tables[new ^ (1 << b)] - p.tables[old ^ (1 << b)]
                 p.gains[p.links[table * p.width + b]] += further - change
 
+    def update_pairs(self, p: Any, i: int) -> None:
+        """Only pairs that share a subfunction with bit i change, each by a third difference of its table."""
+        for use in range(p.use_start[i], p.use_start[i + 1]):
+            table, mask = p.use_table[use], p.use_mask[use]
+            row, first = p.rows[table], table * p.width
+            for a in range(p.width):
+                p.changes[a] = _change(p, row ^ (1 << a), mask)
+            change = _change(p, row, mask)
+            for a in range(1, p.width):
+                one = p.links[first + a]
+                for b in range(a):
+                    other = p.links[first + b]
+                    third = _change(p, row ^ (1 << a) ^ (1 << b), mask) - p.changes[a] - p.changes[b] + change
+                    p.pairs[one * p.stride + other] += third
+                    p.pairs[other * p.stride + one] += third
+
+
+def _change(p: Any, row: int, mask: int) -> int:
+    return p.tables[row] - p.tables[row ^ mask]
+
 
 def _fixed_point(tables: np.ndarray, degree: int) -> tuple[np.ndarray, float, bool]:
     """Tables as integers, their scale, and whether they are exact: 32 bits if that is, else 64."""
     largest = float(max(tables.max(), -tables.min()))
-    if 2 * largest * degree * 10**_DECIMALS < 2**31:
+    if 4 * largest * degree * 10**_DECIMALS < 2**31:
         scaled = tables * 10**_DECIMALS
         whole = np.rint(scaled, out=scaled).astype(np.int32)
         if np.array_equal(np.divide(scaled, 10**_DECIMALS, out=scaled), tables):

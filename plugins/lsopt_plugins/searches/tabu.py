@@ -38,10 +38,14 @@ class TabuSearch(ClassicSearch):
         """What moves that are not tabu are compared by."""
         return p.gains[i]
 
+    def barred(self, p: Any) -> Any:
+        """A worth below every move's."""
+        return p.lowest_gain
+
     def pick(self, p: Any, s: Any) -> int:
         self.prepare(p, s)
         step, gap = p.step[0], p.score[0] - p.value[0]
-        barred = p.lowest_gain
+        barred = self.barred(p)
         for i in range(p.n):
             free = (s.free_at[i] <= step) | (self.aspiration & (p.gains[i] > gap))
             worth = self.worth(p, s, i)

@@ -1,0 +1,30 @@
+"""What the best second flip would gain."""
+
+from typing import Any
+
+import numpy as np
+
+import lsopt
+from lsopt_plugins import follow_ups
+
+
+class Lookahead(lsopt.Encoder):
+    """The best gain left after each move: among all other moves, and among those not made lately."""
+
+    name = "lookahead"
+    features = ("follow_up", "free_follow_up")
+    looks_ahead = reads_structure = True
+    lately: int = lsopt.option(3, "How many of the last moves the second feature leaves out.", minimum=0)
+
+    def state(self, shape: lsopt.Shape) -> lsopt.State:
+        return {"free_at": (np.int64, shape.size), "best": follow_ups.state(shape)}
+
+    def moved(self, p: Any, s: Any, move: int) -> None:
+        s.free_at[move] = p.step[0] + 1 + self.lately
+
+    def prepare(self, p: Any, s: Any) -> None:
+        follow_ups.find(p, s.best, s.free_at, p.step[0])
+
+    def encode(self, p: Any, s: Any, i: int) -> tuple:
+        scale = np.float32(p.gain_scale)
+        return np.float32(s.best.any[i]) * scale, np.float32(s.best.free[i]) * scale

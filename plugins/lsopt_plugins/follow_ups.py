@@ -1,0 +1,40 @@
+"""The best second flip after each move, as the lookahead encoder and its hand-written control both see it."""
+
+from typing import Any
+
+import numpy as np
+
+import lsopt
+from lsopt import lanes
+
+
+def state(shape: lsopt.Shape) -> lsopt.State:
+    """`free` is each move's best follow-up among the moves that are not tabu, `any` among all."""
+    gains, indices = (shape.gain_type, shape.size), (np.int32, shape.size)
+    return {"free": gains, "any": gains, "index": indices, "order": indices}
+
+
+def find(p: Any, s: Any, free_at: Any, now: int) -> None:
+    """Fill `s`. A move j is tabu while `free_at[j] > now`. A move with no follow-up gets 0."""
+    lsopt.looked(p, p.n * (p.n - 1) // 2)
+    free = 0
+    for j in range(p.n):
+        s.index[j] = j
+        is_free = free_at[j] <= now
+        s.order[free if is_free else p.n - 1 - j + free] = j
+        free += is_free
+    for i in range(0, p.n, lanes.width()):
+        best = _best(p, s, i, lanes.spread(p.lowest_gain), 0, free)
+        lanes.store(s.free, i, lanes.where(best == p.lowest_gain, 0, best))
+        best = _best(p, s, i, best, free, p.n)
+        lanes.store(s.any, i, lanes.where(best == p.lowest_gain, 0, best))
+
+
+def _best(p: Any, s: Any, i: int, best: Any, first: int, last: int) -> Any:
+    # The pairs are symmetric, so row j serves as column j and the lanes never have to be compared.
+    firsts = lanes.load(s.index, i)
+    for place in range(first, last):
+        j = s.order[place]
+        gains = lanes.load(p.pairs, j * p.stride + i) + p.gains[j]
+        best = lanes.where(firsts != j, lanes.maximum(best, gains), best)
+    return best
