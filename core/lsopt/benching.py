@@ -113,14 +113,14 @@ class Folder:
     """The folder of a suite's results, which other processes may be filling too."""
 
     def __init__(self, path: Path, total: int, force: bool, progress: Observer) -> None:
-        self._path, self._total, self._force, self.progress = path, total, force, progress
+        self._path, self.total, self._force, self.progress = path, total, force, progress
         self.outcomes: dict[str, Outcome] = {}
 
     def survey(self, cell: Cell) -> None:
         """Note the state of a cell, and write nothing."""
         path = self._path / cell.file_name
-        with self._noting_failure(cell, announce=False):
-            cell.identity()
+        with self.noting_failure(cell, announce=False):
+            cell.check()
             stored = storage.load(path, brief=True) if path.exists() else None
             finished = stored if stored and cell.is_finished_in(stored) else None
             self._note(cell, "kept" if finished else "missing", finished, announce=False)
@@ -144,7 +144,7 @@ class Folder:
                     raise
                 self._note(cell, "held", announce=False)
                 return
-            with self._noting_failure(cell):
+            with self.noting_failure(cell):
                 resume = self._start_of(cell, path)
                 if resume is not None:
                     job = Job(cell, path, resume, self._force, hold.pop_all())
@@ -153,7 +153,7 @@ class Folder:
 
     def _start_of(self, cell: Cell, path: Path) -> bool | None:
         """Whether to go on from the cell's file, or None if that is finished."""
-        cell.identity()
+        cell.check()
         if not path.exists():
             return False
         try:
@@ -173,7 +173,7 @@ class Folder:
     @contextlib.contextmanager
     def settling(self, job: Job) -> Iterator[None]:
         """Release a job's file after the block, and note a failure in it."""
-        with job.hold, self._noting_failure(job.cell):
+        with job.hold, self.noting_failure(job.cell):
             yield
 
     def store(self, job: Job, result: Result) -> None:
@@ -182,7 +182,7 @@ class Folder:
         self._note(job.cell, "done", result)
 
     @contextlib.contextmanager
-    def _noting_failure(self, cell: Cell, announce: bool = True) -> Iterator[None]:
+    def noting_failure(self, cell: Cell, announce: bool = True) -> Iterator[None]:
         try:
             yield
         except Changed as error:
@@ -205,4 +205,4 @@ class Folder:
         )
         if announce:
             ending = status if mean is None else f"{mean:.4f}"
-            self.progress(Progress(note=f"[{len(self.outcomes)}/{self._total}] {cell.label}: {ending}"))
+            self.progress(Progress(note=f"[{len(self.outcomes)}/{self.total}] {cell.label}: {ending}"))

@@ -1,8 +1,8 @@
 """One cell of a suite: what it computes, and whether a stored result is still that."""
 
+import functools
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,48 +11,22 @@ import numpy as np
 
 from lsopt import registry, storage
 from lsopt.arguments import checked
-from lsopt.budget import Budget
 from lsopt.errors import InputError, LsoptError
 from lsopt.evaluation import evaluate
 from lsopt.evaluator.devices import Device
 from lsopt.experiment import Experiment
-from lsopt.formats import Format
-from lsopt.method import split_joined
-from lsopt.optimizer import LocalSearch, Optimizer
-from lsopt.parts import Encoder, Head, Network
 from lsopt.plugin import parse_spec
-from lsopt.problem import Problem
 from lsopt.results import Result
 from lsopt.session import Observer
+from lsopt.settings import DIGEST, difference, digest, printable, resolved, slug
 from lsopt.suite import PATHS
 from lsopt.trained import ShippedPolicy
 
-_KINDS: dict[str, Any] = {
-    "problem": Problem,
-    "encoder": Encoder,
-    "network": Network,
-    "head": Head,
-    "optimizer": Optimizer,
-    "format": Format,
-    "method": LocalSearch,
-}
-_DIGEST = "content "
 _STAMPS = ("cell", "published", "remark")
 
 
 class Changed(InputError):
     """A cell's file holds the result of other settings."""
-
-
-def slug(text: str) -> str:
-    """Text as part of a file name."""
-    words = re.sub(r"[\W_]+", "-", text.replace("=", "").lower()).strip("-")
-    return words.encode()[:100].decode(errors="ignore") or "unnamed"
-
-
-def digest(fingerprints: np.ndarray) -> str:
-    """One fingerprint for an ordered set of instances."""
-    return hashlib.sha256(fingerprints.tobytes()).hexdigest()[:16]
 
 
 def contents(path: Path) -> dict[str, bytes]:
@@ -83,7 +57,7 @@ class Cell:
 
     @property
     def label(self) -> str:
-        return f"{self.problem} / {self.name} / seed {self.settings['seed']}"
+        return printable(f"{self.problem} / {self.name} / seed {self.settings['seed']}")
 
     @property
     def file_name(self) -> str:
@@ -96,33 +70,37 @@ class Cell:
         method = self.settings.get("method", "")
         return paths | ({"method": Path(method)} if method.lower().endswith(".h5") else {})
 
+    @functools.cached_property
     def identity(self) -> dict[str, Any]:
         """The settings, with specs in full and files by their content."""
         files, method = self.inputs, self.settings.get("method", "")
         if "method" not in files and parse_spec(method)[0].lower() in registry.installed().of(ShippedPolicy):
             files["method"] = registry.create(ShippedPolicy, method).path
-        digests = {key: _DIGEST + _digest_of(path) for key, path in files.items()}
-        return _resolved(self.settings | digests)
+        digests = {key: DIGEST + _digest_of(path) for key, path in files.items()}
+        return resolved(self.settings | digests)
+
+    def check(self) -> None:
+        """Raise InputError if a spec is invalid or an input is missing."""
+        _ = self.identity
 
     def is_finished_in(self, stored: Result) -> bool:
         """Whether nothing is left to do. Raises Changed if `stored` was finished with other settings."""
         if stored.status != "complete" or "cell" not in stored.settings:
             return False
-        now = self.identity()
+        now = self.identity
         try:
-            then = _resolved(json.loads(stored.settings["cell"]))
+            then = resolved(json.loads(stored.settings["cell"]))
         except InputError as error:
             raise Changed(f"Its settings are no longer valid: {error}") from None
-        for key in sorted(now.keys() | then.keys()):
-            if now.get(key) != then.get(key):
-                raise Changed(f"It was run with {_difference(key, then.get(key), now.get(key))}.")
+        if then != now:
+            raise Changed(f"It was run with {difference(then, now)}.")
         if self.fingerprint not in ("", digest(stored.fingerprints["test"])):
             raise Changed("It was tested on other instances than those that the suite pins.")
         return True
 
     def stamp(self, result: Result) -> bool:
         """Write into a finished result what `bench` and leaderboards read. Returns whether it was new."""
-        values = (json.dumps(self.identity(), sort_keys=True), self.published, self.remark or None)
+        values = (json.dumps(self.identity, sort_keys=True), self.published, self.remark or None)
         before = result.settings
         result.settings = {key: value for key, value in before.items() if key not in _STAMPS}
         result.settings |= {k: v for k, v in zip(_STAMPS, values, strict=True) if v is not None}
@@ -134,7 +112,7 @@ class Cell:
 
         With `force`, a file that cannot be resumed is replaced.
         """
-        settings = self.settings | {"name": self.name}
+        settings: dict[str, Any] = self.settings | {"name": self.name}
         if "method" in settings:
             if resume and not force:
                 raise Changed("Its file was not written by this cell.")
@@ -146,9 +124,8 @@ class Cell:
         self._check_instances(experiment.result)
         experiment.result.path = path
         if resume:
-            stored = storage.load(path)
             try:
-                experiment.take_up(stored)
+                experiment.take_up(storage.load(path))
             except InputError as error:
                 if not force:
                     raise Changed(str(error)) from None
@@ -166,24 +143,3 @@ class Cell:
 def _digest_of(path: Path) -> str:
     digests = [hashlib.sha256(content).digest() for content in contents(path).values()]
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
-
-
-def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
-    """Settings in one spelling. An option that a plugin has gained since counts as its default."""
-    resolved = dict(settings)
-    for key in settings.keys() & _KINDS.keys():
-        if not settings[key].startswith(_DIGEST):
-            specs = split_joined(settings[key])
-            resolved[key] = "+".join(registry.create(_KINDS[key], spec).spec for spec in specs)
-    if "steps" in settings:
-        resolved["steps"] = Budget(settings["steps"]).steps
-    return resolved
-
-
-def _difference(key: str, then: Any, now: Any) -> str:
-    if key in _KINDS and then and now and "+" not in then + now:
-        (old_name, old), (new_name, new) = parse_spec(then), parse_spec(now)
-        if old_name == new_name:
-            option = next(name for name in old if old[name] != new[name])
-            return f"{key} {old_name}:{option}={old[option]}, not {new[option]}"
-    return f"{key} {'unset' if then is None else then}, not {'unset' if now is None else now}"

@@ -54,6 +54,9 @@ def cells_of(suite: PathLike | Suite | type[Suite]) -> list["Cell"]:
     if isinstance(suite, os.PathLike) or (isinstance(suite, str) and _names_a_file(suite)):
         text = read_text(suite)
         source, folder = text.name, Path(suite).parent
+        for number, line in enumerate(text.content.split("\n"), 1):
+            if "\ufffd" in line and not line.lstrip().startswith("#"):
+                raise text.error(number, "this is not UTF-8, which TOML requires. Save the file as UTF-8.")
         try:
             grid = tomllib.loads(text.content)
         except tomllib.TOMLDecodeError as error:
@@ -103,7 +106,7 @@ def _expand(grid: dict[str, Any], folder: Path) -> Iterator["Cell"]:
     methods, problems = _entries(common, "methods", "method"), _entries(common, "problems", "problem") or [{}]
     if not methods:
         raise InputError("there is no method. Add a [[methods]] table.")
-    titles = [problem.pop("name", None) or _title(common | problem) for problem in problems]
+    titles = [problem.pop("name", None) or _title(common, problem) for problem in problems]
     for method, (title, problem) in itertools.product(methods, zip(titles, problems, strict=True)):
         settings = _applicable(common | problem, method)
         parts = (settings.get(key) for key in ("method", "encoder", "network", "head", "optimizer"))
@@ -119,9 +122,10 @@ def _expand(grid: dict[str, Any], folder: Path) -> Iterator["Cell"]:
             yield Cell(title, name, settings | {"seed": seed}, published, remark, fingerprint)
 
 
-def _title(problem: dict[str, Any]) -> str:
-    source = problem.get("test") or problem.get("problem") or problem.get("train") or "default"
-    return f"{source} {problem['steps']} steps" if isinstance(problem.get("steps"), str) else source
+def _title(common: dict[str, Any], problem: dict[str, Any]) -> str:
+    given = common | problem
+    source = given.get("test") or given.get("problem") or given.get("train") or "default"
+    return f"{source} {problem['steps']} steps" if "steps" in problem else source
 
 
 def _applicable(inherited: dict[str, Any], method: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The figures behind `lsopt plot` and the HTML leaderboard."""
