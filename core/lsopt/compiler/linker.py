@@ -7,6 +7,7 @@ The digest covers each of them and every function reached, so a cached kernel is
 import dis
 import functools
 import hashlib
+import linecache
 import sys
 from collections.abc import Callable, Mapping
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
@@ -14,7 +15,9 @@ from typing import Any
 
 import numpy as np
 
+from lsopt.compiler import diagnosis
 from lsopt.errors import PluginError
+from lsopt.plugin import Plugin
 
 Paths = dict[str, "Paths"]
 """A tree of the attribute chains that some code reads: `a.b.c` is {"a": {"b": {"c": {}}}}."""
@@ -31,7 +34,9 @@ def digest(*parts: object) -> str:
 def define(source: str, **names: Any) -> FunctionType:
     """Make the one function that `source` defines, with `names` as its globals."""
     made: dict[str, Any] = {}
-    exec(compile(source, "<lsopt>", "exec"), {"__name__": __name__, **names}, made)
+    file = f"<lsopt {digest(source)[:8]}>"
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file  # for pdb and messages
+    exec(compile(source, file, "exec"), {"__name__": __name__, **names}, made)
     (function,) = made.values()
     return function
 
@@ -45,12 +50,13 @@ def _survey(code: CodeType) -> tuple[Paths, Paths, str]:
     """The chains that start at globals, those that start at other names, and the code's own digest."""
     from_globals: Paths = {}
     from_others: Paths = {}
-    parts = []
+    parts: list[tuple] = []
     for block in _nested(code):
         # Sets print in an order that differs between processes.
         consts = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in block.co_consts]
         consts = [c for c in consts if not isinstance(c, CodeType)]
         parts.append((block.co_code, consts, block.co_names, block.co_varnames, block.co_freevars))
+        parts.append((block.co_argcount, block.co_exceptiontable))
         node: Paths = {}
         for op in dis.get_instructions(block):
             if op.opname in ("LOAD_ATTR", "LOAD_METHOD"):
@@ -78,11 +84,15 @@ class Linker:
         For a method, the copy is a wrapper that passes the constant `self`.
         """
         code = function.__code__
-        if (code, id(owner)) in callers:
-            raise PluginError(f"{code.co_filename}, line {code.co_firstlineno}: a kernel cannot call itself.")
-        callers = (*callers, (code, id(owner)))
+        recursive = any(code is other and owner is its_owner for other, its_owner in callers)
+        callers = (*callers, (code, owner))
+        plugin = next((holder for _, holder in reversed(callers) if isinstance(holder, Plugin)), None)
+        diagnosis.remember(function, owner, plugin)
+        where = diagnosis.place(plugin, code.co_filename, code.co_firstlineno)
+        if recursive:
+            raise PluginError(f"{where}, does not compile: a kernel cannot call itself.")
         from_globals, from_others, own_key = _survey(code)
-        keys = [own_key, code.co_filename, repr(function.__defaults__)]
+        keys = [own_key, code.co_filename, repr(function.__kwdefaults__)]
 
         def link(value: Any, paths: Paths) -> Any:
             linked, key = self._link(value, paths, callers)
@@ -90,26 +100,33 @@ class Linker:
             return linked
 
         scope = function.__globals__
-        names = {name: link(scope[name], paths) for name, paths in from_globals.items() if name in scope}
-        cells = tuple(
-            CellType(link(cell.cell_contents, from_others.get(name, {})))
-            for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
-        )
-        constant = None if owner is None else link(owner, from_others.get(code.co_varnames[0], {}))
+        with diagnosis.located():  # reading an attribute can run a property
+            names = {name: link(scope[name], paths) for name, paths in from_globals.items() if name in scope}
+            cells = tuple(
+                CellType(link(cell.cell_contents, from_others.get(name, {})))
+                for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
+            )
+            defaults = tuple(link(value, {}) for value in function.__defaults__ or ()) or None
+            constant = None if owner is None else link(owner, from_others.get(code.co_varnames[0], {}))
         key = digest(keys)
-        made = FunctionType(code, names | {"__name__": __name__}, None, function.__defaults__, cells)
+        made = FunctionType(code, names | {"__name__": __name__}, None, defaults, cells)
+        made.__kwdefaults__ = function.__kwdefaults__
         # Machine code is linked by name: kernels from the disk cache must not meet a namesake.
         made.__qualname__ = f"{code.co_name}_{key}"
         if owner is None:
             return made, key
-        arguments = ", ".join(f"a{i}" for i in range(1, code.co_argcount))
-        source = f"def bound_{key}({arguments}):\n    return method(owner, {arguments})"
-        return define(source, method=self._jit(made, False), owner=constant), key
+        arguments = ", ".join(code.co_varnames[1 : code.co_argcount])
+        source = f"def bound_{key}({arguments}):\n    return _method(_owner, {arguments})"
+        bound = define(source, _method=self._jit(made, False), _owner=constant)
+        bound.__defaults__ = defaults
+        return bound, key
 
     def _link(self, value: Any, paths: Paths, callers: tuple) -> tuple[Any, str]:
         if callable(value) and type(value).__module__.startswith("numba."):
+            value = getattr(value, "_dispatcher", value)  # that of a vectorised function
             if not hasattr(value, "py_func"):
-                return value, repr(value)
+                definition = getattr(getattr(value, "__wrapped__", None), "__code__", None)
+                return value, repr((value, definition and _survey(definition)[2]))
             value = value.py_func
         if isinstance(value, FunctionType) and value in self._overrides:
             name, value = value.__name__, self._overrides[value]
@@ -118,7 +135,7 @@ class Linker:
         if isinstance(value, ModuleType) and value.__name__.partition(".")[0] in _LIBRARIES:
             return value, value.__name__
         if callable(value) and str(getattr(value, "__module__", "numpy")).partition(".")[0] in _LIBRARIES:
-            return value, f"{getattr(value, '__name__', '')}{getattr(value, '_fields', '')}"
+            return value, repr([getattr(value, name, "") for name in ("__module__", "__name__", "_fields")])
         if isinstance(value, FunctionType | MethodType):
             function: Any = getattr(value, "__func__", value)
             owner = getattr(value, "__self__", None)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.compiler import program
-from lsopt.compiler.linker import Linker
+from lsopt.compiler.diagnosis import located
 
 
 class View:
@@ -37,13 +37,19 @@ class View:
 
 
 # Partial objects, because the linker would copy plain functions.
-OVERRIDES = {
+OVERRIDES: dict[Any, Any] = {
     program.row: functools.partial(lambda array, index, tag: View(array[index])),
     program.window: functools.partial(lambda array, start, stop, tag: View(array[start:stop])),
 }
 
 
+def _clear(view: View, wanted: int) -> None:
+    if wanted:
+        view.array[:] = 0
+
+
 def compile_program(source: program.Program) -> Callable[..., None]:
-    """Return `kernel(first, last, slots, *arrays)`."""
-    entry, _ = Linker(lambda function, inline: function, OVERRIDES).copy(source.entry(program.LOOP))
-    return np.errstate(all="ignore")(entry)
+    """Return `kernel(first, last, slots, *arrays)`. Nothing is linked: pdb sees the real `self`."""
+    entry = source.entry(program.LOOP)
+    entry.__globals__.update({old.__name__: new for old, new in OVERRIDES.items()}, clear=_clear)
+    return located()(np.errstate(all="ignore")(entry))
