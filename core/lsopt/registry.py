@@ -1,6 +1,8 @@
 """Finds plugins through entry points, and turns specs into plugin objects."""
 
 import functools
+import inspect
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
@@ -13,9 +15,14 @@ from lsopt.errors import InputError, PluginError, unknown
 from lsopt.plugin import API_VERSION, Plugin, parse_spec
 
 P = TypeVar("P", bound=Plugin)
+Registrable = TypeVar("Registrable", bound=Plugin | type[Plugin])
+
+UNPACKAGED = "this script"
+"""The package of plugins that come from `register`."""
 
 # One --optimizer flag names either kind, so they cannot share a name.
 _SHARED_NAMES = {"search": "optimizer", "trainer": "optimizer"}
+_WRAPPERS = {"problem": "FunctionProblem", "network": "ModuleNetwork"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,6 @@ class Registry:
     def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
         self.packages: dict[type[Plugin], str] = {}
         self.failures: list[Failure] = []
-        self._names: dict[tuple[str, str], type[Plugin]] = {}
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
         package_of = functools.cache(lambda distribution: distribution.name if distribution else "?")
@@ -66,12 +72,25 @@ class Registry:
             raise PluginError(f"{plugin!r} is not a subclass of one of lsopt's plugin kinds")
         if not getattr(plugin, "name", ""):
             raise PluginError(f"{plugin.__name__} has no name")
+        if not re.fullmatch(r"[A-Za-z_][\w.-]*", str(plugin.name)):
+            raise PluginError(f"the name {plugin.name!r} cannot stand in a spec: use letters, digits and -")
         if plugin.api_version != API_VERSION:
             raise PluginError(f"needs plugin API version {plugin.api_version}; this lsopt has {API_VERSION}")
-        holder = self._names.setdefault((_SHARED_NAMES.get(plugin.kind, plugin.kind), plugin.name), plugin)
-        if holder is not plugin:
+        _require_methods(plugin)
+        holder = self.holder(plugin.kind, plugin.name)
+        if holder and package == self.packages[holder] == UNPACKAGED:  # a notebook cell was run again
+            del self.packages[holder]
+        elif holder and holder is not plugin:
             raise PluginError(f"the {holder.kind} name {plugin.name!r} is taken by {self.packages[holder]}")
-        self.packages[plugin] = package
+        self.packages.setdefault(plugin, package)
+
+    def holder(self, kind: str, name: str) -> type[Plugin] | None:
+        """The plugin that has taken a name for a kind."""
+        space = _SHARED_NAMES.get(kind, kind)
+        namesakes = (plugin for plugin in self.packages if plugin.name == name)
+        return next(
+            (other for other in namesakes if _SHARED_NAMES.get(other.kind, other.kind) == space), None
+        )
 
     def of(self, base: type[P]) -> dict[str, type[P]]:
         """The registered subclasses of `base`, by name."""
@@ -118,10 +137,41 @@ class Registry:
         return max(fitting, key=lambda plugin: len(plugin.requires))() if fitting else None
 
 
+def _require_methods(plugin: type) -> None:
+    if inspect.isabstract(plugin):
+        missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
+        raise PluginError(f"{plugin.__name__} does not define {missing}")
+
+
 @functools.cache
 def installed() -> Registry:
     """The registry of every installed package."""
     return Registry(metadata.entry_points(group=hooks.PROJECT))
+
+
+def register(plugin: Registrable) -> Registrable:
+    """Let specs and result files in this process name a plugin class or object. Also a class decorator.
+
+    It replaces a plugin of that name that was registered in this way, but never an installed one.
+    """
+    try:
+        installed().add(_class_of(plugin) if isinstance(plugin, Plugin) else plugin, UNPACKAGED)
+    except PluginError as error:
+        raise PluginError(f"Cannot register {getattr(plugin, '__name__', 'the plugin')}: {error}.") from None
+    return plugin
+
+
+def _class_of(plugin: Plugin) -> type[Plugin]:
+    """A class whose objects start as copies of `plugin`."""
+
+    def __init__(self: Plugin, **given: Any) -> None:
+        for key, value in vars(plugin).items():  # less what was cached for other options
+            if not isinstance(getattr(type(plugin), key, None), functools.cached_property):
+                setattr(self, key, value)
+        Plugin.__init__(self, **{key: getattr(plugin, key) for key in plugin.options} | given)
+
+    members = {"name": getattr(plugin, "name", ""), "__doc__": plugin.__doc__, "__init__": __init__}
+    return type(type(plugin).__name__, (type(plugin),), members)
 
 
 def create(base: type[P], spec: object) -> P:
@@ -129,7 +179,14 @@ def create(base: type[P], spec: object) -> P:
     if isinstance(spec, str):
         name, options = parse_spec(spec)
         return installed().find(base, name)(**options)
-    plugin = spec() if isinstance(spec, type) else spec
-    if not isinstance(plugin, base):
-        raise InputError(f"Expected a spec or a plugin of the kind {base.kind}, not {spec!r}.")
-    return plugin
+    if isinstance(spec, type) and issubclass(spec, base):
+        _require_methods(spec)
+        spec = spec()
+    if not isinstance(spec, base):
+        kind = getattr(base, "kind", "Plugin")
+        wrapper = _WRAPPERS.get(kind) if callable(spec) else None
+        hint = f" Wrap it in lsopt.{wrapper}." if wrapper else ""
+        raise InputError(f"Expected a spec or a plugin of the kind {kind}, not {spec!r}.{hint}")
+    if not hasattr(spec, "name"):
+        raise PluginError(f"{type(spec).__name__} needs a `name`.")
+    return spec
