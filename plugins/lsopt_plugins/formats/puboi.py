@@ -47,6 +47,8 @@ class PUBOi(lsopt.Format):
         return [lsopt.Reading("pubo", Polynomial(n, starts, variables, weights), sense, description)]
 
     def write(self, model: Polynomial) -> str:
+        if not isinstance(model, Polynomial):  # clauses have the same fields, with another meaning
+            raise lsopt.InputError("Format puboi holds only polynomials.")
         terms = zip(decimals(model.weights), rows(model.variables, model.starts), strict=True)
         listed = ",\n".join(f'{{"w": {weight}, "ids": {ids}}}' for weight, ids in terms)
         fields = f'"type": "puboi", "n": {model.n}, "objective": "min"'
