@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from sparse_models import PROBLEMS, WEIGHTS, irregular
 
 import lsopt
 from lsopt.compiler.plain import View
+from sparse_models import PROBLEMS, WEIGHTS, irregular
 
 SPECS = [
     "qubo",

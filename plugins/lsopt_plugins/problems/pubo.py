@@ -65,7 +65,7 @@ class PUBO(_sparse.SparseProblem):
             p.gains[i] = 0
         value = 0
         for term in range(len(p.weights)):
-            product = np.int64(p.weights[term])
+            product = p.weights[term]
             for k in range(p.starts[term], p.starts[term + 1]):
                 product *= 2 * p.bits[p.variables[k]] - 1
             p.terms[term] = product

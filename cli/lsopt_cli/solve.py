@@ -1,0 +1,100 @@
+"""`lsopt solve`."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+import lsopt
+from lsopt_cli import display, flags, score
+
+_PLAIN_INTERVAL = 0.5
+_REASONS = {
+    "time limit": "the time limit was reached",
+    "steps": "the step limit was reached",
+    "target": "the target was reached",
+    "bound": "no solution can be better",
+    "interrupted": "it was interrupted",
+}
+Improved = Callable[["lsopt.Solution"], None]
+
+
+@click.command("solve")
+@click.argument("file")
+@flags.spec("--method", "A search, a result file or a shipped policy.  [default: one that suits the problem]")
+@score.reading
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="For the search.  [default: 0.2 to 10, by size]"
+)
+@click.option("--steps", metavar="N", help="A limit per thread: a number, or say 100N. Repeats exactly.")
+@click.option("--target", metavar="VALUE", help="Stop at an objective this good.")
+@flags.number("--seed", "[default: 0]", default=0)
+@flags.path("--out", "Write the solution as JSON.", "FILE")
+@flags.force
+@flags.computing
+@click.option("--dimacs", is_flag=True, help="Print the o, s and v lines of MaxSAT solvers.")
+@flags.as_json
+def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bool, **options: Any) -> None:
+    """Find the best solution of one instance. Ctrl-C stops and keeps it."""
+    if dimacs and as_json:
+        raise lsopt.InputError("Pass --dimacs or --json, not both.")
+    sense, interruption = score.sense_of(maximize, minimize), None
+    try:
+        with _showing(dimacs, live=options["device"] != "debug" and not dimacs) as (progress, improved):
+            solution = lsopt.solve(file, sense=sense, progress=progress, improved=improved, **options)
+    except lsopt.Interrupted as error:
+        solution, interruption = error.result, error
+    if as_json:
+        display.print_json(solution.to_dict())
+    elif dimacs:
+        _print_dimacs(solution)
+    else:
+        _print_summary(solution, options["out"])
+    if interruption:
+        raise interruption
+
+
+@contextlib.contextmanager
+def _showing(dimacs: bool, live: bool) -> Iterator[tuple["lsopt.Observer", Improved]]:
+    """Show the best value in full: on a live line, on plain lines now and then, or on `o` lines."""
+    on_terminal, due = live and display.console(stderr=True).is_terminal, 0.0
+    with display.watching(live=live) as observe:
+
+        def improved(best: "lsopt.Solution") -> None:
+            nonlocal due
+            value = f"best {best.objective_text}" if best.feasible else f"{best.violations:,} hard broken"
+            line = f"Searching: {value} at {display.duration(best.seconds)}"
+            if dimacs:
+                if best.feasible:
+                    click.echo(f"o {best.objective_text}")
+            elif on_terminal:
+                observe(lsopt.Progress(line))
+            elif time.monotonic() >= due:
+                due = time.monotonic() + max(_PLAIN_INTERVAL, best.seconds / 10)
+                observe(lsopt.Progress(note=line))
+
+        yield observe, improved
+
+
+def _ending(solution: "lsopt.Solution") -> str:
+    work = f"{display.duration(solution.seconds)} and {solution.steps:,} steps of {solution.method}"
+    return f"Stopped after {work}: {_REASONS[solution.stopped]}."
+
+
+def _print_summary(solution: "lsopt.Solution", out: str | None) -> None:
+    if out:
+        click.echo(f"Wrote {out}.")
+    else:
+        click.echo(f"{'Solution' if solution.feasible else 'Nearest bits'}: {solution.text}")
+    click.echo(score.verdict(solution))
+    click.echo(_ending(solution))
+
+
+def _print_dimacs(solution: "lsopt.Solution") -> None:
+    click.echo(f"c {_ending(solution)}")
+    if solution.feasible:
+        click.echo(f"s {'OPTIMUM FOUND' if solution.optimal else 'SATISFIABLE'}\nv {solution.text}")
+    else:
+        click.echo("s UNKNOWN")

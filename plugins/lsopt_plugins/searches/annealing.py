@@ -1,0 +1,151 @@
+"""Simulated annealing (Kirkpatrick, Gelatt and Vecchi 1983), with no exponential or draw per attempt."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+import lsopt
+from lsopt import lanes
+
+_REACH = 512  # the gains that one step may read: steps must cost alike for a time limit to be kept
+_SAMPLE = 512  # the gains from which temperatures are set
+_SHIFTS = 256  # spare thresholds beyond twice the variables
+_DESCENT_SWEEPS, _FIRST_SWEEPS = 3, 32
+_SWEEPS_PER_BIT = 20  # past this, several anneals do better than one
+_TRIAL_SHARE = 0.02  # of the budget: anneals of growing length give a good solution early
+_SHORT_SHARE, _CHEAP = 0.25, 0.01  # of the budget: for all short anneals, and at most for one
+_QUENCH = 0.985  # from this phase on, nothing worse is taken
+_ENDLESS = 1 << 60
+
+
+class Annealing(lsopt.LocalSearch):
+    """Simulated annealing, with temperatures set from the instance and a schedule fitted to the budget.
+
+    It sweeps the bits in order, and a step ends at the next flip that the Metropolis rule accepts. A descent
+    comes first, then short anneals, then long ones, of which the last takes all that is left.
+    """
+
+    name = "annealing"
+    roles = frozenset({"solver"})
+    parameters = ("hot", "cold", "sweeps")
+    hot: float | None = lsopt.option(
+        None,
+        "The first temperature, as the share of worse flips it accepts at a local optimum; auto tunes it.",
+        above=0,
+        maximum=0.9,
+    )
+    cold: float | None = lsopt.option(None, "The last temperature, likewise.", above=0, maximum=0.9)
+    sweeps: int | None = lsopt.option(
+        None, "The longest anneal, repeated if the budget allows; auto is 20N.", minimum=4, maximum=1 << 40
+    )
+
+    def check(self) -> None:
+        if self.hot and self.cold and self.cold > self.hot:
+            raise lsopt.InputError(f"annealing needs cold ≤ hot, but cold={self.cold} and hot={self.hot}.")
+
+    def grid(self, size: int) -> np.ndarray:
+        hots = [self.hot] if self.hot else [0.02, 0.05, 0.1, 0.2, 0.4]
+        colds = [self.cold] if self.cold else [0.0005, 0.002, 0.01, 0.05]
+        return np.array(list(itertools.product(hots, colds, [self.sweeps or _SWEEPS_PER_BIT * size])))
+
+    def untuned(self, instance: lsopt.Instance) -> np.ndarray:
+        return np.array(
+            [self.hot or 0.11, self.cold or 0.0005, self.sweeps or _SWEEPS_PER_BIT * instance.size]
+        )
+
+    def state(self, shape: lsopt.Shape) -> lsopt.State:
+        """Each sweep reads its `thresholds`, exponential draws, from a new `shift` on."""
+        counts = dict.fromkeys(("cursor", "shift", "sweeps", "length"), (np.int64, 1))
+        reals = dict.fromkeys(("began", "log_hot", "log_cold"), (np.float64, 1))
+        thresholds = (np.float32, 2 * shape.size + _SHIFTS + lanes.PADDING)
+        return counts | reals | {"temperature": (np.float32, 1), "thresholds": thresholds}
+
+    def start(self, p: Any, s: Any) -> None:
+        for i in range(2 * p.n + _SHIFTS):
+            s.thresholds[i] = _exponential(p)
+        s.length[0] = _DESCENT_SWEEPS
+
+    def choose(self, p: Any, s: Any) -> int:
+        if s.cursor[0] >= p.n:
+            _begin_sweep(p, s)
+        cursor, shift, temperature = s.cursor[0], s.shift[0], s.temperature[0]
+        stop = min(p.n, cursor + _REACH)
+        at = cursor & -lanes.width()
+        while at < stop:
+            margins = lanes.real(lanes.load(p.gains, at)) + lanes.load(s.thresholds, at + shift) * temperature
+            accepted = lanes.where(lanes.inside(at, cursor), np.float32(0), margins) > np.float32(0)
+            if lanes.count(accepted):
+                move = at + lanes.first(accepted)
+                if move >= stop:
+                    break
+                lsopt.looked(p, move + 1 - cursor)
+                s.cursor[0] = move + 1
+                return move
+            at += lanes.width()
+        lsopt.looked(p, stop - cursor)
+        s.cursor[0] = stop
+        return lsopt.STAY
+
+
+def _exponential(p: Any) -> Any:
+    return -math.log(1.0 - lsopt.uniform(p))
+
+
+def _begin_sweep(p: Any, s: Any) -> None:
+    spent = lsopt.progress(p)
+    s.cursor[0] = 0
+    s.sweeps[0] += 1
+    if s.sweeps[0] >= s.length[0]:
+        _begin_anneal(p, s, spent)
+    if s.length[0] == _DESCENT_SWEEPS:
+        return
+    # One sweep ahead, so that a budget of few sweeps still ends cold.
+    elapsed = (spent - s.began[0]) * (1 + 1 / max(1, s.sweeps[0])) / max(1e-9, 1 - s.began[0])
+    phase = max((s.sweeps[0] + 2) / s.length[0], elapsed)
+    cooled = s.log_hot[0] + phase * (s.log_cold[0] - s.log_hot[0])
+    s.temperature[0] = math.exp(cooled - (4.0 if phase > _QUENCH else 0.0))
+    s.shift[0] = lsopt.below(p, p.n + _SHIFTS)
+    for _ in range(1 + p.n // 1024):  # so that rare thresholds occur too
+        s.thresholds[lsopt.below(p, 2 * p.n + _SHIFTS)] = _exponential(p)
+
+
+def _next_length(p: Any, s: Any, spent: float) -> int:
+    """Many short anneals find narrow optima that a long one passes by, so they get a share while cheap."""
+    sweep_cost = (spent - s.began[0]) / s.sweeps[0]
+    longest = int(p.params[2])
+    length = min(longest, max(_FIRST_SWEEPS, 2 * s.length[0]))
+    short = min(longest, max(_FIRST_SWEEPS, p.n))
+    if spent < _SHORT_SHARE and short * sweep_cost < _CHEAP:
+        return min(length, short)
+    if spent + length * sweep_cost < _TRIAL_SHARE:
+        return length
+    return longest if 1.5 * longest * sweep_cost < 1 - spent else _ENDLESS
+
+
+def _begin_anneal(p: Any, s: Any, spent: float) -> None:
+    """Set the length and the temperatures, at the local optimum where the last anneal ended."""
+    s.length[0] = _next_length(p, s, spent)
+    s.sweeps[0], s.began[0] = 0, spent
+    s.log_hot[0] = _log_temperature(p, p.params[0])
+    s.log_cold[0] = min(s.log_hot[0], _log_temperature(p, p.params[1]))
+    lsopt.looked(p, min(p.n, _SAMPLE))
+
+
+def _log_temperature(p: Any, share: float) -> float:
+    """The log of the temperature that accepts this share of the worse flips, by bisection."""
+    typical = -math.log(p.gain_scale)
+    low, high, sampled = typical - 45.0, typical + 6.0, min(p.n, _SAMPLE)
+    for _ in range(12):
+        middle = (low + high) / 2
+        coldness, excess = math.exp(-middle), 0.0
+        for k in range(sampled):
+            gain = p.gains[k * p.n // sampled]
+            if gain < 0:
+                excess += math.exp(max(-30.0, gain * coldness)) - share
+        if excess >= 0:
+            high = middle
+        else:
+            low = middle
+    return high if low > typical - 45.0 else typical - 1.0  # a plateau says nothing
