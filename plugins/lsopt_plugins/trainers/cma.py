@@ -50,7 +50,10 @@ class CmaEs(lsopt.Trainer):
         strategy = self.restore(memory)
         candidates = ask(strategy, task.rng)
         returns = task.evaluate(candidates)
+        decomposition = {key: vars(strategy).get(key) for key in ("_B", "_D")}
         strategy.tell(list(zip(candidates, -returns, strict=True)))
+        if self.covariance == "full" and strategy.generation % _decomposition_gap(strategy):
+            vars(strategy).update(decomposition)
         memory["strategy"] = _numbers_of(strategy)
         memory["policy"] = strategy._mean.copy() if self.propose == "mean" else candidates[returns.argmax()]
         return {"sigma": strategy._sigma}
@@ -58,13 +61,18 @@ class CmaEs(lsopt.Trainer):
     def restore(self, memory: lsopt.Memory) -> Any:
         """The library's object, from its numbers. Its own generator is never used."""
         strategy = object.__new__(self._library_class())
-        vars(strategy).update(memory["strategy"], _B=None, _D=None, _bounds=None)
+        vars(strategy).update({"_B": None, "_D": None, "_bounds": None} | memory["strategy"])
         return strategy
 
     def _library_class(self) -> Any:
         import cmaes
 
         return cmaes.CMA if self.covariance == "full" else cmaes.SepCMA
+
+
+def _decomposition_gap(strategy: Any) -> int:
+    """The generations that share an eigendecomposition, as in Hansen's own code: C moves very slowly."""
+    return max(1, int(0.5 / (strategy.dim * (strategy._c1 + strategy._cmu))))
 
 
 def _numbers_of(strategy: Any) -> dict[str, Any]:

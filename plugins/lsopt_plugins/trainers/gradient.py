@@ -19,7 +19,7 @@ class GradientTrainer(lsopt.Trainer):
     """Records a batch, gives each decision an advantage, and lets the subclass improve the policy."""
 
     follows_gradients = True
-    rate: float = lsopt.option(0.01, "Adam's learning rate.", above=0, maximum=100)
+    rate: float = lsopt.option(0.03, "Adam's learning rate.", above=0, maximum=100)
     decay: bool = lsopt.option(True, "Whether the rate falls linearly to zero over the run.")
     credit: Literal["critic", "shared", "episode"] = lsopt.option(
         "critic",
@@ -28,7 +28,7 @@ class GradientTrainer(lsopt.Trainer):
         "the last validation score, as published.",
     )
     trace: float = lsopt.option(
-        0.8, "λ of the critic's generalised advantage estimate.", minimum=0, maximum=1
+        0.9, "λ of the critic's generalised advantage estimate.", minimum=0, maximum=1
     )
     repeats: int = lsopt.option(4, "Episodes that share each start.", minimum=1, maximum=1024)
 

@@ -16,7 +16,7 @@ class Reinforce(gradient.GradientTrainer):
 
     name = "reinforce"
     presets = {"paper": gradient.PAPER}
-    rate: float = lsopt.option(0.03, "Adam's learning rate.", above=0, maximum=100)
+    rate: float = lsopt.option(0.15, "Adam's learning rate.", above=0, maximum=100)
 
     def improve(
         self,
