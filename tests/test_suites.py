@@ -70,6 +70,7 @@ def test_other_ways_to_save_a_file_read_the_same(read, text, encoding):
         ("seeds = 0\n[[methods]]", "seeds must be"),
         ("seeds = 1000000000\n[[methods]]", "more than 100,000 cells"),
         ("methods = [{name = 'a+'}, {name = 'A'}]", "would share the file default_a_seed0.h5"),
+        ("methods = ['tabu', 'tabu']", "two cells are called"),
         ("methods = [{method = 'tabu', generations = 5}]", "takes no generations"),
         ("time_limit = 1\n[[methods]]", "time_limit applies only"),
         ("[[methods]]\npublished = {other = 1}", "Unknown problem among the published"),

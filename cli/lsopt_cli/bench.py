@@ -46,7 +46,7 @@ def command(as_json: bool, **arguments: Any) -> None:
         counts = Counter(item.status for item in report.outcomes)
         console.print(f"Cells: {', '.join(f'{n:,} {_WORDS.get(key, key)}' for key, n in counts.items())}.")
         if counts["changed"]:
-            console.print("Changed cells were left as they are. Pass --force to redo them, or another --out.")
+            console.print("Changed cells are untouched. To redo them, pass --force or another --out.")
         if report.having("done", "kept"):
             console.print(f"To rank them: lsopt leaderboard {shlex.quote(arguments['out'])}", soft_wrap=True)
     if faults:

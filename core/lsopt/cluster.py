@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import getpass
 import importlib.util
+import logging
 import tempfile
 import threading
 import time
@@ -48,7 +49,7 @@ class Parcel:
 def compute(folder: "Folder", jobs: Iterator["Job"], address: str, device: str, threads: int | None) -> None:
     """Keep one job on each worker, and store results as they come. Dask reruns the job of a lost worker."""
     running: dict[Any, Job] = {}
-    with _connect(address) as client, contextlib.ExitStack() as holds:
+    with _quiet_client(), _connect(address) as client, contextlib.ExitStack() as holds:
         while True:
             workers = _count_workers(client, address)
             while len(running) < max(1, workers) and (job := next(jobs, None)):
@@ -66,6 +67,21 @@ def compute(folder: "Folder", jobs: Iterator["Job"], address: str, device: str, 
                     folder.store(job, future.result())
             if any(future.cancelled() for future in running):
                 raise _lost(address)
+
+
+@contextlib.contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Dask logs pages of tracebacks about a lost scheduler, of which we say one line."""
+
+    def plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(plain)
 
 
 def _connect(address: str) -> Any:

@@ -235,10 +235,13 @@ class Experiment:
                 self._training.settle(current)
                 self.result.status = "interrupted"
                 break
-            if time.monotonic() >= self._next_checkpoint:
+            if self._checkpoint_due():
                 self._save()
         if stop.number or runs == 1:
             self._save()
+
+    def _checkpoint_due(self) -> bool:
+        return time.monotonic() >= self._next_checkpoint
 
     def _save(self) -> None:
         if self.result.path:

@@ -163,6 +163,8 @@ def _distinct(cells: Iterator["Cell"]) -> list["Cell"]:
     by_file: dict[str, Cell] = {}
     for cell in cells:
         other = by_file.setdefault(cell.file_name, cell)
+        if other is not cell and other.label == cell.label:
+            raise InputError(f"two cells are called {cell.label!r}. Give methods and problems a `name` each.")
         if other is not cell:
             raise InputError(
                 f"cells {other.label!r} and {cell.label!r} would share the file {cell.file_name}. "

@@ -11,7 +11,7 @@ from lsopt import lanes
 def state(shape: lsopt.Shape) -> lsopt.State:
     """`free` is each move's best follow-up among the moves that are not tabu, `any` among all."""
     gains, indices = (shape.gain_type, shape.size), (np.int32, shape.size)
-    return {"free": gains, "any": gains, "index": indices, "order": indices}
+    return {"free": gains, "any": gains, "numbers": indices, "order": indices}
 
 
 def find(p: Any, s: Any, free_at: Any, now: int) -> None:
@@ -19,7 +19,7 @@ def find(p: Any, s: Any, free_at: Any, now: int) -> None:
     lsopt.looked(p, p.n * (p.n - 1) // 2)
     free = 0
     for j in range(p.n):
-        s.index[j] = j
+        s.numbers[j] = j
         is_free = free_at[j] <= now
         s.order[free if is_free else p.n - 1 - j + free] = j
         free += is_free
@@ -32,7 +32,7 @@ def find(p: Any, s: Any, free_at: Any, now: int) -> None:
 
 def _best(p: Any, s: Any, i: int, best: Any, first: int, last: int) -> Any:
     # The pairs are symmetric, so row j serves as column j and the lanes never have to be compared.
-    firsts = lanes.load(s.index, i)
+    firsts = lanes.load(s.numbers, i)
     for place in range(first, last):
         j = s.order[place]
         gains = lanes.load(p.pairs, j * p.stride + i) + p.gains[j]

@@ -22,7 +22,8 @@ _LATEX = {
         for char in "αβγδεζηθικλμνξπρστυφχψω"
     },
 }
-_LATEX_ROWS = 40  # a tabular cannot break across pages
+_PAGE_LINES = 48  # a tabular cannot break across pages
+_NAME_WIDTH = 20
 
 
 def _markdown(text: str) -> str:
@@ -68,12 +69,18 @@ def _tabulars(columns: list[Column]) -> Iterator[str]:
     def cell(text: str, column: Column) -> str:
         if column.numeric:
             return re.sub("^-", "$-$", _latex(text))
-        return rf"\parbox[t]{{11em}}{{\raggedright {_latex(text)}\strut}}" if len(text) > 20 else _latex(text)
+        return (
+            rf"\parbox[t]{{11em}}{{\raggedright {_latex(text)}\strut}}"
+            if len(text) > _NAME_WIDTH
+            else _latex(text)
+        )
 
     layout = "".join("r" if column.numeric else "l" for column in columns)
     head = [r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}", rf"\begin{{tabular}}{{{layout}}}"]
     head += [r"\hline", line(_latex(column.title) for column in columns), r"\hline"]
     body = [line(map(cell, texts, columns)) for texts in lines(columns)]
-    for first in range(0, len(body), _LATEX_ROWS):
-        part = body[first : first + _LATEX_ROWS]
+    tallest = max(-(-len(text) // _NAME_WIDTH) for column in columns for text in column.texts)
+    rows = max(1, _PAGE_LINES // tallest)
+    for first in range(0, len(body), rows):
+        part = body[first : first + rows]
         yield "\n".join([*head, *part, r"\hline", r"\end{tabular}", r"\end{center}"])

@@ -50,7 +50,8 @@ def sheets(board: "Leaderboard") -> list[Sheet]:
 
 def _sheet(number: int, table: "Table") -> Sheet:
     rows = table.rows
-    places = _decimals(rows)
+    published_places = max(len(f"{row.published or 0:.6f}".rstrip("0").split(".")[1]) for row in rows)
+    places = max(_decimals(rows), published_places)
     notes = {note: i for i, note in enumerate(dict.fromkeys(note for row in rows for note in row.notes), 1)}
 
     def column(title: str, value: Callable[["Row"], Any], text: Callable[[Any], str]) -> list[Column]:
@@ -62,14 +63,13 @@ def _sheet(number: int, table: "Table") -> Sheet:
     fixed = f"{{:,.{places}f}}".format
     marks = ["".join(f" [{notes[note]}]" for note in row.notes) for row in rows]
     names = [row.name + mark for row, mark in zip(rows, marks, strict=True)]
-    published_places = max(len(f"{row.published or 0:.{places}f}".rstrip("0").split(".")[-1]) for row in rows)
     scores = [
         *column("Mean", lambda row: row.mean, fixed),
         *column("±", lambda row: row.interval, fixed),
         *column("SD", lambda row: row.spread, fixed),
         *column("Lead", lambda row: row.lead, f"{{:+,.{places}f}}".format),
         *column("p", lambda row: row.p_holm, lambda p: "<.001" if p < 0.001 else f"{p:.3f}".lstrip("0")),
-        *column("Published", lambda row: row.published, f"{{:,.{min(places, published_places)}f}}".format),
+        *column("Published", lambda row: row.published, f"{{:,.{published_places}f}}".format),
     ]
     costs = [
         *column("Moves", lambda row: row.moves, count),

@@ -1,8 +1,10 @@
 """Compiles programs for the CPU with Numba, and keeps them on disk under their digest."""
 
 import atexit
+import contextlib
 import functools
 import os
+import pickle
 import shutil
 import sys
 import tempfile
@@ -112,5 +114,11 @@ def compile_program(source: program.Program, arrays: Sequence[np.ndarray]) -> Ca
 def _build(entry: FunctionType, kinds: tuple) -> Callable[..., None]:
     try:
         return numba.njit(kinds, cache=True, nogil=True, **_FLAGS)(entry)
-    except (OSError, RuntimeError):  # a full or read-only cache folder costs time, not the run
-        return numba.njit(kinds, nogil=True, **_FLAGS)(entry)
+    except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
+        # A full, read-only or damaged cache costs time, not the run.
+        kernel = numba.njit(kinds, nogil=True, **_FLAGS)(entry)
+        anchor = Path(entry.__code__.co_filename)
+        with contextlib.suppress(OSError):
+            for damaged in anchor.parent.glob(f"__pycache__/{anchor.stem}.*"):
+                damaged.unlink()
+        return kernel

@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from lsopt.compiler.linker import define, digest
+from lsopt.errors import PluginError
 
 LOOP = "    for job in range(first, last):\n        slot = (job - first) % slots"
 """The opening of an entry that runs its jobs one after another."""
@@ -74,6 +75,8 @@ class Program:
     def group(self, fields: Mapping[str, str]) -> str:
         """A named tuple of expressions."""
         fields = fields or {"empty": "0"}
+        if "index" in fields:  # the CUDA compiler would take it for the method of tuples
+            raise PluginError("A plugin's state or data cannot be named 'index'. Choose another name.")
         group_type = _group_type(tuple(fields))
         self._names[group_type.__name__] = group_type
         return self.let(f"{group_type.__name__}({', '.join(fields.values())})")

@@ -68,6 +68,10 @@ def for_cuda(subject: Subject) -> str:
         raise NotApplicable("It is not compiled.")
     if importlib.util.find_spec("numba_cuda") is None:
         raise NotApplicable("The cuda extra is not installed.")
+    try:
+        importlib.import_module("lsopt.compiler.cuda")
+    except ImportError as error:  # no fault of the plugin
+        raise NotApplicable(f"The CUDA compiler does not load: {error}.") from error
     from lsopt.evaluator.gpu import episode_ptx
 
     episode_ptx(agent, subject.instances, _CAPABILITY)
