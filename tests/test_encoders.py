@@ -1,0 +1,76 @@
+"""Every feature against a plain reimplementation, along real trajectories."""
+
+import numpy as np
+import pytest
+
+from support import agent_for, feature_gains, features_of, make, roll, states
+
+ALL = "tabu+raw+ranked+zscore+context+history+lookahead"
+
+
+def signed_ranks(gains):
+    gains = gains.round(6)
+    better, worse = gains[gains > 0], gains[gains < 0]
+    return [(better <= g).mean() if g > 0 else -(worse >= g).mean() if g < 0 else 0 for g in gains]
+
+
+def expected_features(instance, visited, moves, t):
+    n, bits = instance.size, visited[t]
+    gains = feature_gains(instance, bits)
+    values = instance.problem.scores(instance, visited[: t + 1]) / instance.unit * instance.gain_scale
+    ages, uses = np.full(n, t + 1000.0 * n), np.zeros(n)
+    for step, move in enumerate(moves[:t]):
+        since = step - (t - ages[move])
+        uses[move] = 1 + uses[move] * n / (n + since)
+        ages[move] = t - 1 - step
+    uses *= n / (n + ages)
+    seconds = np.array([feature_gains(instance, bits ^ flip) for flip in np.eye(n, dtype=np.int8)])
+    np.fill_diagonal(seconds, -np.inf)
+    gap = values.max() - values[-1]
+    return {
+        "gain": gains,
+        "recency": 1 - np.minimum(ages, n) / n,
+        "rank": signed_ranks(gains),
+        "zscore": (gains - gains.mean()) / gains.std(),
+        "progress": t / len(moves),
+        "fitness": (values[-1] - values[0]) / n,
+        "last_gain": values[-1] - values[-2] if t else 0,
+        "gap": 2 * gap / (gap + 4),
+        "beats_best": gains > gap + 1e-9,
+        "fresh": 3 / (3 + ages),
+        "recent": n / (n + 10 * ages),
+        "remembered": n / (n + ages),
+        "frequency": uses / (uses + 2),
+        "follow_up": seconds.max(axis=1),
+        "free_follow_up": seconds[:, ages >= 3].max(axis=1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("problem", "device"),
+    [
+        ("nk:n=19+nk:n=9", "cpu"),
+        ("maxcut:n=18,degree=3+qubo:n=11", "cpu"),
+        ("maxsat:n=7,ratio=5,weighted=true,hard=0.2+maxsat:n=6,k=4", "debug"),
+        ("pubo:n=7+pubo:n=6,order=4", "debug"),
+    ],
+)
+def test_features_follow_their_definitions(problem, device):
+    found = make(problem)
+    agent = agent_for(found, encoder=ALL, network="deepsets:hidden=2", head="softmax")
+    rollouts = roll(agent, found, steps=24, features=True, device=device)
+    for row in range(2):
+        instance = found[row]
+        visited, recorded = states(rollouts, row, instance.size), features_of(rollouts, agent, found, row)
+        for t in (0, 1, 2, 9, 23):
+            expected = expected_features(instance, visited, rollouts.kept["moves"][row], t)
+            assert agent.encoders.features == list(expected)
+            for (name, value), seen in zip(expected.items(), recorded[t], strict=True):
+                np.testing.assert_allclose(seen[: instance.size], value, atol=2e-5, err_msg=f"{name} at {t}")
+
+
+def test_ranks_of_a_large_instance_with_many_ties():
+    found = make("maxcut:n=300,degree=5", 1)
+    agent = agent_for(found, encoder="ranked+raw", network="deepsets:hidden=2", head="softmax")
+    for ranks, gains in features_of(roll(agent, found, steps=60, features=True), agent, found, 0)[:, :, :300]:
+        np.testing.assert_allclose(ranks, signed_ranks(gains), atol=1e-6)

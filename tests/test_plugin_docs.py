@@ -1,0 +1,78 @@
+"""The plugin docs and the examples are true."""
+
+import re
+import runpy
+
+import pytest
+
+import lsopt
+from conftest import ROOT
+
+DOCS = ROOT / "docs"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield
+    lsopt.installed.cache_clear()  # forget what the code registered
+
+
+def numbers(text):
+    return [float(number) for number in re.findall(r"(?:mean=|best: |to )(-?[\d.]+)", text)]
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("plugins.md", ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n"]),
+        ("plugin-api.md", ["Estimate(mean=0.6"]),
+    ],
+)
+def test_the_python_blocks_run(page, printed, capsys):
+    text, names = (DOCS / page).read_text(encoding="utf-8"), {"__name__": "page"}
+    for block in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        exec(compile("\n" * text.count("\n", 0, block.start(1)) + block[1], DOCS / page, "exec"), names)
+    output = capsys.readouterr().out
+    assert [words for words in printed if words not in output] == []
+
+
+@pytest.mark.parametrize(
+    ("script", "floor"), [("encoder_object", 0.7), ("function_and_module", 400), ("vector_env", 0.72)]
+)
+def test_an_example_runs_and_beats_chance(script, floor, capsys):
+    runpy.run_path(str(ROOT / "examples" / f"{script}.py"))
+    assert numbers(capsys.readouterr().out)[0] > floor
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(str(DOCS / "make_reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["render"](), "Run docs/make_reference.py"
+
+
+def first_column(heading):
+    section = (
+        (DOCS / "plugin-api.md").read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    )
+    return set(re.findall(r"`(\w+)", " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))))
+
+
+def test_the_tables_list_the_real_fields_and_primitives():
+    fields = set()
+
+    class Spy(lsopt.LocalSearch):
+        name, looks_ahead = "spy", True
+
+        def choose(self, p, s):
+            fields.update(p._fields)
+            return 0
+
+    problem = lsopt.FunctionProblem(lambda bits: bits.sum(1), n=3)
+    lsopt.evaluate(Spy, problem, test_instances=1, restarts=1, device="debug")
+    its_own = {"probes", "last_move", "mid_step"}
+    assert first_column("The fields of `p`") == fields - its_own | {"observation"}
+    public = {name: getattr(lsopt, name) for name in lsopt.__all__}
+    primitives = {
+        name for name, item in public.items() if getattr(item, "__module__", "") == "lsopt.primitives"
+    }
+    assert first_column("Primitives") == primitives
