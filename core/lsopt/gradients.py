@@ -38,6 +38,9 @@ class Differentiator:
             _CompiledPasses(network, shape, device) if compiled else functools.partial(_autograd, network)
         )
         self._shard = max(1, _SHARD_ENTRIES[device.torch_name.partition(":")[0]] // shape.stride)
+        # Overlapping windows: row k is the mask of a decision with k moves fewer than the widest.
+        leading = torch.arange(2 * shape.moves, device=device.torch_name) < shape.moves
+        self._masks = leading.unfold(0, shape.moves, 1)
 
     def log_probabilities(self, params: Tensor, recording: Recording, decisions: Tensor) -> Tensor:
         """[decision, move], without gradients."""
@@ -53,20 +56,19 @@ class Differentiator:
         starts = range(0, max(1, len(decisions)), self._shard)
         results: list[Any] = [None] * len(starts)
         waiting = iter(list(enumerate(starts)))
-        moves = torch.arange(self._shape.moves, device=params.device)
+        episode, rows = recording.episode[decisions], recording.row[decisions]
+        sizes, moves, width = recording.sizes[episode], recording.moves[episode], self._shape.moves
 
         def work(worker: int) -> None:
             torch.set_num_threads(1)
             for index, start in waiting:
                 part = slice(start, start + self._shard)
-                episode = recording.episode[decisions[part]]
                 with torch.set_grad_enabled(loss is not None):
-                    rows = recording.row[decisions[part]]
-                    scores, pull_back = self._score(
-                        params, recording.features, rows, recording.sizes[episode]
+                    scores, pull_back = self._score(params, recording.features, rows[part], sizes[part])
+                    scores = scores if scores.shape[1] == width else scores[:, :width]
+                    logs = self._head.log_probabilities(
+                        scores, self._masks.index_select(0, width - moves[part])
                     )
-                    mask = moves < recording.moves[episode, None]
-                    logs = self._head.log_probabilities(scores[:, : len(moves)], mask)
                     results[index] = pull_back(loss(logs, part)) if loss else logs
 
         self._device.together(work, min(self._device.workers, len(starts)), lambda: None)
@@ -136,7 +138,8 @@ class _CompiledPasses:
             space = self._spaces.pop()
         except IndexError:
             space = workspace.allocate(self._state, 1, self._device)
-        ordered = [(arrays | space)[name] for name in self._program.arrays]
+        named = arrays | space
+        ordered = [named[name] for name in self._program.arrays]
         self._kernel = self._kernel or self._device.compile(self._program, ordered)
         self._kernel(0, len(arrays["rows"]), 1, *ordered)
         self._spaces.append(space)

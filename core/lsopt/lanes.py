@@ -90,6 +90,11 @@ def exp(x: Any) -> Any:
     return np.float32(math.exp(min(x, np.float32(87))))
 
 
+def reciprocal(x: Any) -> Any:
+    """1/x of a float32 vector, to a relative error of 7e-5."""
+    return np.float32(1) / x
+
+
 def maximum(a: Any, b: Any) -> Any:
     """The larger of two; NaN in `a` stays NaN."""
     return where(a < b, b, a)
@@ -101,9 +106,9 @@ def minimum(a: Any, b: Any) -> Any:
 
 
 def tanh(x: Any) -> Any:
-    """tanh of a float32 vector, within 5e-5: a minimax rational fit, since libm's does not vectorise."""
+    """tanh of a float32 vector, within 1e-4: a minimax rational fit, since libm's does not vectorise."""
     x = maximum(minimum(x, np.float32(5)), np.float32(-5))
     z = x * x
     above = z * np.float32(6.26689919) + np.float32(75.0051207)
     below = (z + np.float32(34.3779082)) * z + np.float32(79.1199834)
-    return x * above / below + x * np.float32(0.051817992)
+    return x * (above * reciprocal(below) + np.float32(0.051817992))

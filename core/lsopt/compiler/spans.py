@@ -100,6 +100,8 @@ def _span(context: Any, builder: Any, sig: Any, data: Any, start: Any, length: A
 @intrinsic(prefer_literal=True)
 def row(typing: Any, array: Any, index: Any, tag: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        # Every kernel takes a row. On Intel, LLVM would otherwise give its plain loops half-width vectors.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
         source = context.make_array(array)(context, builder, args[0])
         length = builder.extract_value(source.shape, 1)
         return _span(context, builder, sig, source.data, builder.mul(args[1], length), length)

@@ -240,6 +240,18 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
     return REALS(REALS), generate
 
 
+@intrinsic
+def reciprocal(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        (x,) = args
+        if "+avx512f" not in context.codegen().magic_tuple()[2].split(","):
+            return builder.fdiv(x.type([1.0] * WIDTH), x)
+        # Intel's divider takes 11 cycles a vector, and this estimate 2.
+        return _call(builder, "llvm.x86.avx512.rcp14.ps.512", x.type, x, x, ir.IntType(WIDTH)(-1))
+
+    return REALS(REALS), generate
+
+
 def exp(x: Any) -> Any:
     # The floor keeps products of the result clear of subnormal numbers, which are slow.
     x = lanes.maximum(lanes.minimum(x, np.float32(87)), np.float32(-60)) * 1.442695041
@@ -263,5 +275,6 @@ OVERRIDES = {
     lanes.running_total: running_total,
     lanes.count: _of_mask("ctpop"),
     lanes.first: _of_mask("cttz", ir.IntType(1)(0)),
+    lanes.reciprocal: reciprocal,
     lanes.exp: exp,
 }

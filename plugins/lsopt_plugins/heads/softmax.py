@@ -20,4 +20,6 @@ class Softmax(lsopt.Head):
         return lsopt.sample_softmax(p, scores, self.temperature)
 
     def log_probabilities(self, scores: "Tensor", mask: "Tensor") -> "Tensor":
-        return (scores / self.temperature).masked_fill(~mask, -1e30).log_softmax(-1)
+        # Each pass skipped here is one less in the backward direction too.
+        scaled = scores if self.temperature == 1 else scores / self.temperature
+        return (scaled if mask.all() else scaled.masked_fill(~mask, -1e30)).log_softmax(-1)
