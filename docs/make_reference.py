@@ -37,7 +37,8 @@ def plugin_lines(plugin: dict[str, Any]) -> Iterator[str]:
     if plugin["options"]:
         yield "| Option | Default | Values | Meaning |\n|---|---|---|---|"
         for item in plugin["options"]:
-            yield f"| `{item['name']}` | `{item['default']}` | {escaped(item['values'])} | {escaped(item['help'])} |"
+            values, meaning = escaped(item["values"]), escaped(item["help"])
+            yield f"| `{item['name']}` | `{item['default']}` | {values} | {meaning} |"
         yield ""
     for preset, values in plugin["presets"].items():
         yield f"`preset={preset}` sets `{values}`.\n"

@@ -14,10 +14,9 @@ os.environ.setdefault("LSOPT_CACHE", str(ROOT / ".pytest_cache" / "kernels"))
 
 @pytest.fixture
 def public_data():
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public instance files are not here")
-    return folder
+    if not os.environ.get("LSOPT_DATA"):
+        pytest.skip("LSOPT_DATA names no folder of public instance files")
+    return Path(os.environ["LSOPT_DATA"])
 
 
 @pytest.fixture

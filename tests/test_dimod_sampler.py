@@ -2,13 +2,11 @@
 
 import unittest
 
+import dimod
+import dimod.testing
 import pytest
 
-dimod = pytest.importorskip("dimod")
-
-import dimod.testing  # noqa: E402
-
-from lsopt_plugins.dimod_sampler import LsoptSampler  # noqa: E402
+from lsopt_plugins.dimod_sampler import LsoptSampler
 
 
 @dimod.testing.load_sampler_bqm_tests(LsoptSampler)

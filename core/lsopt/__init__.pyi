@@ -31,6 +31,7 @@ from .parts import Network as Network
 from .plotting import plot as plot
 from .plugin import Plugin as Plugin
 from .primitives import STAY as STAY
+from .primitives import add_to_pair as add_to_pair
 from .primitives import argbest as argbest
 from .primitives import below as below
 from .primitives import gain as gain

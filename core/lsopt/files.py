@@ -57,6 +57,8 @@ def claim(path: Path, overwrite: bool) -> Iterator[None]:
         if path.exists() and not path.is_file():
             raise InputError(f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'not a file'}.")
         lock = _lock(path)
+        Path(lock.lock_file).parent.mkdir(parents=True, exist_ok=True)
+        Path(lock.lock_file).touch()  # filelock would report some failures to create it as contention
         lock.acquire()
     except TimeoutError:
         raise InputError(f"Another lsopt process is writing {path}. Choose another --out.") from None

@@ -66,7 +66,8 @@ class Incumbent:
                 self.stopped = self._achieved() or self.stopped
             elif value == self._value and not self.stopped and space["p.done"][slot, 0]:
                 # Among equals, the result must not depend on which thread came first.
-                if (bits := self._bits_in(space, slot)).tobytes() < self._bits.tobytes():
+                bits = self._bits_in(space, slot)
+                if bits.tobytes() < self._bits.tobytes():
                     self._bits, self._scored = bits, None
             now = self.seconds
             if self._signal.number or now >= self._limit:

@@ -48,6 +48,12 @@ def looked(p: Any, neighbours: int) -> None:
     p.evaluations[0] += neighbours
 
 
+def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
+    """Add to both entries of two different bits in `p.pairs`."""
+    p.pairs[a * p.stride + b] += amount
+    p.pairs[b * p.stride + a] += amount
+
+
 def progress(p: Any) -> float:
     """The share of the budget spent, from 0 to 1, be it steps, evaluations or time."""
     counted = max(p.step[0] / p.steps, p.evaluations[0] / p.evaluation_limit)

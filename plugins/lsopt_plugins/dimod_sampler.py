@@ -57,7 +57,7 @@ class LsoptSampler(dimod.Sampler):
 
 
 def _reading(bqm: dimod.BinaryQuadraticModel, labels: list[Any]) -> lsopt.Reading:
-    linear, (rows, columns, quadratic), offset = bqm.to_numpy_vectors(labels)
+    linear, (rows, columns, quadratic), offset = bqm.to_numpy_vectors(labels)[:3]
     diagonal = np.arange(len(labels))
     entries = np.stack([np.append(diagonal, rows), np.append(diagonal, columns)], axis=1).astype(np.int32)
     weights = Weights.from_array(np.append(linear, quadratic).astype(np.float64))

@@ -48,6 +48,11 @@ class PairwiseProblem(_sparse.SparseProblem):
             j = p.neighbours[k]
             p.gains[j] += p.couplings[k] * (2 * (p.bits[j] ^ bit) - 1)
 
+    def update_pairs(self, p: Any, i: int) -> None:
+        for k in range(p.starts[i], p.starts[i + 1]):
+            j = p.neighbours[k]
+            p.pairs[j * p.stride + i] = p.pairs[i * p.stride + j] = -p.pairs[i * p.stride + j]
+
 
 def _merged(pairs: np.ndarray, couplings: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """Each pair once, as [2, m] in order, with its total coupling. Pairs that total zero are dropped."""

@@ -113,6 +113,13 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
     def flip(self, p: Any, i: int) -> None:
         self.follow_flip(p, p, i)
 
+    def update_pairs(self, p: Any, i: int) -> None:
+        for use in range(p.use_start[2 * i], p.use_start[2 * i + 2]):
+            clause = p.use_clause[use]
+            if p.true_count[clause] <= 3:
+                _add_pairs(p, clause, i, -p.weights[clause])
+                _add_pairs(p, clause, -1, p.weights[clause])
+
     def weight(self, p: Any, s: Any, clause: int) -> Any:
         return p.weights[clause]
 
@@ -122,6 +129,25 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
     def recount(self, p: Any, clause: int, variable: int, change: int) -> None:
         p.true_count[clause] += change
         p.true_xor[clause] ^= variable
+
+
+def _add_pairs(p: Any, clause: int, unflipped: int, weight: Any) -> None:
+    """Add a clause's share of `p.pairs`, as it was before the flip of variable `unflipped`, if any."""
+    first, last = p.starts[clause], p.starts[clause + 1]
+    count = 0
+    for a in range(first, last):
+        count += _is_true(p, a, unflipped)
+    for a in range(first, last):
+        for b in range(first, a):
+            # Two variables interact only while every other literal is false.
+            if _is_true(p, a, unflipped) + _is_true(p, b, unflipped) == count:
+                amount = weight if count == 1 else -weight
+                lsopt.add_to_pair(p, p.literals[a] >> 1, p.literals[b] >> 1, amount)
+
+
+def _is_true(p: Any, k: int, unflipped: int) -> int:
+    variable = p.literals[k] >> 1
+    return 1 if (p.bits[variable] == p.literals[k] & 1) != (variable == unflipped) else 0
 
 
 def _simplified(model: Clauses, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

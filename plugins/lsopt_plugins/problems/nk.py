@@ -125,12 +125,9 @@ class NK(lsopt.BitProblem):
                 p.changes[a] = _change(p, row ^ (1 << a), mask)
             change = _change(p, row, mask)
             for a in range(1, p.width):
-                one = p.links[first + a]
                 for b in range(a):
-                    other = p.links[first + b]
                     third = _change(p, row ^ (1 << a) ^ (1 << b), mask) - p.changes[a] - p.changes[b] + change
-                    p.pairs[one * p.stride + other] += third
-                    p.pairs[other * p.stride + one] += third
+                    lsopt.add_to_pair(p, p.links[first + a], p.links[first + b], third)
 
 
 def _change(p: Any, row: int, mask: int) -> int:

@@ -81,3 +81,10 @@ class PUBO(_sparse.SparseProblem):
             p.terms[term] = -before
             for k in range(p.starts[term], p.starts[term + 1]):
                 p.gains[p.variables[k]] += 4 * before
+
+    def update_pairs(self, p: Any, i: int) -> None:
+        for use in range(p.use_start[i], p.use_start[i + 1]):
+            term = p.use_term[use]
+            for a in range(p.starts[term], p.starts[term + 1]):
+                for b in range(p.starts[term], a):
+                    lsopt.add_to_pair(p, p.variables[a], p.variables[b], 8 * p.terms[term])

@@ -24,7 +24,9 @@ class LookaheadTabu(TabuSearch):
         tenures = np.unique(np.geomspace(1, max(1, size // 2), 9).round())
         axes = (tenures, (-0.25, 0, 0.25, 0.5, 0.75, 1), (0, 0.25, 0.5, 0.75, 1, 1.25))
         given = (self.tenure, self.any_weight, self.free_weight)
-        chosen = (axis if value is None else [value] for axis, value in zip(axes, given, strict=True))
+        chosen: list[Any] = [
+            axis if fixed is None else [fixed] for axis, fixed in zip(axes, given, strict=True)
+        ]
         return np.array(list(itertools.product(*chosen)))
 
     def untuned(self, instance: lsopt.Instance) -> np.ndarray:

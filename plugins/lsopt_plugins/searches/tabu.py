@@ -1,6 +1,6 @@
 """Tabu search (Glover 1989), with the tenure rule of the Neuro-LS thesis."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class TabuSearch(ClassicSearch):
 
     name = "tabu"
     roles = frozenset({"baseline"})
-    parameters = ("tenure",)
+    parameters: ClassVar[tuple[str, ...]] = ("tenure",)
     tenure: int | None = lsopt.option(None, "α; auto tunes it over 1..N-1.", minimum=0, maximum=1 << 24)
     aspiration: bool = lsopt.option(False, "Whether a tabu move is allowed when it beats the best so far.")
 
