@@ -26,7 +26,7 @@ def numbers(text):
     ("page", "printed"),
     [
         ("plugins.md", ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n"]),
-        ("plugin-api.md", ["Estimate(mean=0.6"]),
+        ("plugin-api.md", ["Estimate(mean=0.7"]),
     ],
 )
 def test_the_python_blocks_run(page, printed, capsys):
@@ -67,9 +67,8 @@ def test_the_tables_list_the_real_fields_and_primitives():
             fields.update(p._fields)
             return 0
 
-    problem = lsopt.FunctionProblem(lambda bits: bits.sum(1), n=3)
-    lsopt.evaluate(Spy, problem, test_instances=1, restarts=1, device="debug")
-    its_own = {"probes", "last_move", "mid_step"}
+    lsopt.evaluate(Spy, "nk:n=3,k=1", test_instances=1, restarts=1, device="debug")
+    its_own = {"links", "tables", "use_start", "use_table", "use_mask", "width", "rows", "changes"}
     assert first_column("The fields of `p`") == fields - its_own | {"observation"}
     public = {name: getattr(lsopt, name) for name in lsopt.__all__}
     primitives = {

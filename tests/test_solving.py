@@ -49,6 +49,18 @@ def test_annealing_beats_descent_with_restarts_and_accepts_the_asked_share():
     assert annealed > 1.03 * max(restarted, molten)
 
 
+def test_loosely_bound_bits_do_not_freeze_annealing():
+    rng = np.random.default_rng(0)
+    edges = [
+        (i, j, int(rng.choice([-1000, 1000]))) for i in range(400) for j in rng.choice(i, min(i, 3), False)
+    ]
+    leaves = [(i, 400 + i, 1) for i in range(200)]
+    core, whole = (
+        lsopt.solve(graph, steps=100_000, threads=1).objective for graph in (edges, edges + leaves)
+    )
+    assert whole > 0.98 * core
+
+
 def test_clause_weighting_satisfies_a_hard_planted_formula():
     found = lsopt.solve(reading("maxsat:n=300,ratio=4.3,hard=1"), steps=500_000, threads=1)
     assert (found.method, found.stopped, found.optimal) == ("clause-weighting", "bound", True)

@@ -17,6 +17,7 @@ _SWEEPS_PER_BIT = 20  # past this, several anneals do better than one
 _TRIAL_SHARE = 0.02  # of the budget: anneals of growing length give a good solution early
 _SHORT_SHARE, _CHEAP = 0.25, 0.01  # of the budget: for all short anneals, and at most for one
 _QUENCH = 0.985  # from this phase on, nothing worse is taken
+_REHEATS, _FLOOR = 5, 1.5
 _ENDLESS = 1 << 60
 
 
@@ -57,8 +58,8 @@ class Annealing(lsopt.LocalSearch):
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """Each sweep reads its `thresholds`, exponential draws, from a new `shift` on."""
-        counts = dict.fromkeys(("cursor", "shift", "sweeps", "length"), (np.int64, 1))
-        reals = dict.fromkeys(("began", "log_hot", "log_cold"), (np.float64, 1))
+        counts = dict.fromkeys(("cursor", "shift", "sweeps", "length", "stalls"), (np.int64, 1))
+        reals = dict.fromkeys(("began", "log_hot", "log_cold", "last_value"), (np.float64, 1))
         thresholds = (np.float32, 2 * shape.size + _SHIFTS + lanes.PADDING)
         return counts | reals | {"temperature": (np.float32, 1), "thresholds": thresholds}
 
@@ -128,9 +129,21 @@ def _begin_anneal(p: Any, s: Any, spent: float) -> None:
     """Set the length and the temperatures, at the local optimum where the last anneal ended."""
     s.length[0] = _next_length(p, s, spent)
     s.sweeps[0], s.began[0] = 0, spent
-    s.log_hot[0] = _log_temperature(p, p.params[0])
+    # An anneal that ended where it began may never have left, so the next ones start hotter, in a cycle.
+    s.stalls[0] = (s.stalls[0] + 1) % _REHEATS if p.value[0] == s.last_value[0] else 0
+    s.last_value[0] = p.value[0]
+    # A few loosely bound bits could make up the whole share while all the others stay frozen.
+    floor = math.log(_FLOOR * p.params[0] * _mean_loss(p) + 1e-300)
+    s.log_hot[0] = max(_log_temperature(p, p.params[0]), floor) + s.stalls[0] * math.log(2)
     s.log_cold[0] = min(s.log_hot[0], _log_temperature(p, p.params[1]))
     lsopt.looked(p, min(p.n, _SAMPLE))
+
+
+def _mean_loss(p: Any) -> float:
+    sampled, total = min(p.n, _SAMPLE), 0.0
+    for k in range(sampled):
+        total += max(0.0, -float(p.gains[k * p.n // sampled]))
+    return total / sampled
 
 
 def _log_temperature(p: Any, share: float) -> float:
