@@ -40,6 +40,8 @@ def plugin_lines(plugin: dict[str, Any]) -> Iterator[str]:
             values, meaning = escaped(item["values"]), escaped(item["help"])
             yield f"| `{item['name']}` | `{item['default']}` | {values} | {meaning} |"
         yield ""
+    if plugin.get("command"):
+        yield f"```sh\n{plugin['command']}\n```\n"
     for preset, values in plugin["presets"].items():
         yield f"`preset={preset}` sets `{values}`.\n"
 

@@ -26,6 +26,7 @@ def expected_features(instance, visited, moves, t):
     uses *= n / (n + ages)
     seconds = np.array([feature_gains(instance, bits ^ flip) for flip in np.eye(n, dtype=np.int8)])
     np.fill_diagonal(seconds, -np.inf)
+    rivals = (np.maximum(0, 1 - 1.5 * (seconds.max(axis=1, keepdims=True) - seconds) / 8) ** 8).sum(axis=1)
     gap = values.max() - values[-1]
     return {
         "gain": gains,
@@ -43,6 +44,7 @@ def expected_features(instance, visited, moves, t):
         "frequency": uses / (uses + 2),
         "follow_up": seconds.max(axis=1),
         "free_follow_up": seconds[:, ages >= 3].max(axis=1),
+        "breadth": 4 * (rivals**0.25 - 1) - 1,
     }
 
 

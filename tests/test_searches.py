@@ -96,7 +96,7 @@ def test_hashed_draws_make_the_move_a_function_of_the_bits(name):
 
 
 def test_lookahead_tabu_maximises_its_weighted_sum():
-    spec = "lookahead-tabu:tenure=2,any_weight=0.25,free_weight=0.5,aspiration=false"
+    spec = "lookahead-tabu:tenure=2,any_weight=0.25,free_weight=0.5,breadth_weight=0.6,aspiration=false"
     for instance, visited, moves in walk(spec, 15, 9):
         for t, move in enumerate(moves):
             free = ~np.isin(np.arange(9), moves[max(0, t - 2) : t])
@@ -105,6 +105,9 @@ def test_lookahead_tabu_maximises_its_weighted_sum():
             )
             np.fill_diagonal(seconds, -np.inf)
             worth = brute_gains(instance, visited[t]) + 0.25 * seconds.max(1) + 0.5 * seconds[:, free].max(1)
+            typical = instance.unit / instance.gain_scale
+            behind = (seconds.max(1, keepdims=True) - seconds) / typical
+            worth += 0.6 * typical * 4 * ((np.maximum(0, 1 - 1.5 * behind / 8) ** 8).sum(1) ** 0.25 - 1)
             assert move == np.where(free, worth, -np.inf).argmax()
 
 

@@ -55,6 +55,8 @@ def show_plugin(name: str, kind: str | None, as_json: bool) -> None:
             display.print_table(("Option", "Default", "Meaning"), rows)
         for preset, values in plugin["presets"].items():
             console.print(f"preset={preset} sets {values}")
+        if plugin.get("command"):
+            console.print(f"To train it again: {plugin['command']}", soft_wrap=True)
         console.print()
 
 

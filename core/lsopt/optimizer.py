@@ -32,6 +32,8 @@ class Plan:
     validation_starts: int = 10
     shrinks: bool = True
     """Whether the budget is cut on large instances, so that a first try stays short."""
+    slack: float = 1.0
+    """How many times the usual work an episode may take before the cut begins."""
 
 
 class Optimizer(Plugin, ABC):
@@ -75,7 +77,8 @@ class LocalSearch(Optimizer, Agent):
         return grid[len(grid) // 2]
 
     def plan(self, problem: Problem) -> Plan:
-        return Plan(generations=4, batch=1000, validations=1, validation_starts=1)
+        # A search is cheap, and a baseline tuned on a handful of episodes would flatter what it is set beside.
+        return Plan(generations=4, batch=1000, validations=1, validation_starts=1, slack=12)
 
     def initialise(self, task: "Task") -> Memory:
         grid = self.grid(task.shape.size)

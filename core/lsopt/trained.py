@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lsopt import registry
 from lsopt.errors import InputError, unknown
@@ -21,6 +21,12 @@ class ShippedPolicy(Plugin):
 
     kind = "policy"
     path: Path
+    command: ClassVar[str] = ""
+    """The command line that trains it again."""
+
+    @classmethod
+    def describe(cls) -> dict[str, Any]:
+        return super().describe() | {"command": cls.command}
 
 
 @dataclass(frozen=True)

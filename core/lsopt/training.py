@@ -24,7 +24,8 @@ _TUNING_STEPS_PER_BIT = 32
 def fitted_plan(plan: Plan, instances: Instances, budget: Budget) -> Plan:
     """Cut a first-try plan on large instances: the batch first, then the generations."""
     steps = budget.steps_for(instances.sizes, instances.steps)
-    excess = float(np.mean(steps * (instances.sizes + 32.0))) / _USUAL_WORK * instances.problems[0].slowdown
+    work = float(np.mean(steps * (instances.sizes + 32.0))) * instances.problems[0].slowdown
+    excess = work / (_USUAL_WORK * plan.slack)
     if not plan.shrinks or excess <= 1:
         return plan
     batch = min(plan.batch, max(8, round(plan.batch / excess)))

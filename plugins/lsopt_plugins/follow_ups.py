@@ -1,5 +1,6 @@
 """The best second flip after each move, as the lookahead encoder and its hand-written control both see it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,19 @@ import numpy as np
 import lsopt
 from lsopt import lanes
 
+_SHARPNESS = 1.5  # per typical gain: how fast a follow-up stops counting as it falls behind the best
+
 
 def state(shape: lsopt.Shape) -> lsopt.State:
     """`free` is each move's best follow-up among the moves that are not tabu, `any` among all."""
     gains, indices = (shape.gain_type, shape.size), (np.int32, shape.size)
-    return {"free": gains, "any": gains, "numbers": indices, "order": indices}
+    return {
+        "free": gains,
+        "any": gains,
+        "rivals": (np.float32, shape.size),
+        "numbers": indices,
+        "order": indices,
+    }
 
 
 def find(p: Any, s: Any, free_at: Any, now: int) -> None:
@@ -27,7 +36,27 @@ def find(p: Any, s: Any, free_at: Any, now: int) -> None:
         best = _best(p, s, i, lanes.spread(p.lowest_gain), 0, free)
         lanes.store(s.free, i, lanes.where(best == p.lowest_gain, 0, best))
         best = _best(p, s, i, best, free, p.n)
-        lanes.store(s.any, i, lanes.where(best == p.lowest_gain, 0, best))
+        best = lanes.where(best == p.lowest_gain, 0, best)
+        lanes.store(s.any, i, best)
+        lanes.store(s.rivals, i, _rivals(p, s, i, lanes.real(best)))
+
+
+def breadth(s: Any, i: int) -> Any:
+    """About the logarithm of how many follow-ups of move i come near its best one. Roots vectorise."""
+    return np.float32(4) * (math.sqrt(math.sqrt(max(s.rivals[i], np.float32(1)))) - np.float32(1))
+
+
+def _rivals(p: Any, s: Any, i: int, best: Any) -> Any:
+    firsts, sharpness = lanes.load(s.numbers, i), np.float32(_SHARPNESS * p.gain_scale)
+    total = lanes.spread(np.float32(0))
+    for j in range(p.n):
+        behind = (best - lanes.real(lanes.load(p.pairs, j * p.stride + i) + p.gains[j])) * sharpness
+        # (1 - x/8)^8 stands in for e^-x at a third of the cost.
+        near = lanes.maximum(np.float32(1) - behind * np.float32(0.125), np.float32(0))
+        near *= near
+        near *= near
+        total = lanes.where(firsts != j, total + near * near, total)
+    return total
 
 
 def _best(p: Any, s: Any, i: int, best: Any, first: int, last: int) -> Any:

@@ -9,10 +9,10 @@ from lsopt_plugins import follow_ups
 
 
 class Lookahead(lsopt.Encoder):
-    """The best gain left after each move: among all other moves, and among those not made lately."""
+    """The best gain left after each move, the best among moves not made lately, and how many come near."""
 
     name = "lookahead"
-    features = ("follow_up", "free_follow_up")
+    features = ("follow_up", "free_follow_up", "breadth")
     looks_ahead = reads_structure = True
     lately: int = lsopt.option(3, "How many of the last moves the second feature leaves out.", minimum=0)
 
@@ -27,4 +27,5 @@ class Lookahead(lsopt.Encoder):
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
         scale = np.float32(p.gain_scale)
-        return np.float32(s.best.any[i]) * scale, np.float32(s.best.free[i]) * scale
+        best, free = np.float32(s.best.any[i]) * scale, np.float32(s.best.free[i]) * scale
+        return best, free, follow_ups.breadth(s.best, i) - np.float32(1)

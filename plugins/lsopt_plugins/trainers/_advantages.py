@@ -22,7 +22,9 @@ def against_siblings(recording: lsopt.Recording, repeats: int) -> Tensor:
     return _normalised((ahead - ahead.mean(1, keepdim=True)).flatten(0, 1)[recording.episode, recording.step])
 
 
-def against_critic(recording: lsopt.Recording, critic: dict[str, Any], trace: float) -> tuple[Tensor, float]:
+def against_critic(
+    recording: lsopt.Recording, critic: dict[str, Any], trace: float, repeats: int
+) -> tuple[Tensor, float]:
     """Generalised advantages (Schulman et al. 2016), and the share of variance that the critic explains.
 
     The critic is a least-squares fit of the rewards still to come, over the last few batches.
@@ -31,7 +33,7 @@ def against_critic(recording: lsopt.Recording, critic: dict[str, Any], trace: fl
     steps = torch.arange(scores.shape[1], device=scores.device)
     live = steps < recording.lengths[:, None]
     ahead = (scores[:, -1:] - scores).float()
-    basis = _basis(recording, steps) * live
+    basis = _basis(recording, steps, repeats) * live
     flat = basis.flatten(1)
     moments = {"gram": flat @ flat.T, "target": flat @ ahead.flatten()}
     for key, moment in moments.items():
@@ -45,12 +47,19 @@ def against_critic(recording: lsopt.Recording, critic: dict[str, Any], trace: fl
     return _normalised(advantage), float(explained)
 
 
-def _basis(recording: lsopt.Recording, steps: Tensor) -> Tensor:
+def _usual_returns(returns: Tensor, repeats: int) -> Tensor:
+    """Each episode's return as predicted from its siblings' alone, which tell instances and families apart."""
+    centred = (returns - returns.mean()).view(-1, repeats)
+    siblings = (centred.sum(1, keepdim=True) - centred) / max(1, repeats - 1)
+    trust = ((siblings * centred).sum() / (siblings.square().sum() + 1e-30)).clamp(0, 1)
+    return returns.mean() + trust * siblings.flatten()
+
+
+def _basis(recording: lsopt.Recording, steps: Tensor, repeats: int) -> Tensor:
     """Functions of the time left, the score so far and the gap between it and the current value."""
-    score, gap = recording.scores.float(), (recording.scores - recording.values).float()
-    score = (score - score[:, -1].mean()) / (
-        score[:, -1].std(correction=0) + score.std(correction=0) / 4 + 1e-12
-    )
+    score = (recording.scores - _usual_returns(recording.scores[:, -1], repeats)[:, None]).float()
+    score = score / (score[:, -1].std(correction=0) + score.std(correction=0) / 4 + 1e-12)
+    gap = (recording.scores - recording.values).float()
     gap = gap / (gap.abs().mean() + 1e-12)
     left = (1 - steps / recording.limits[:, None]).clamp(min=0).float()
     softened = torch.nn.functional.softplus(-2 * score)

@@ -29,7 +29,7 @@ class CmaEs(lsopt.Trainer):
     def plan(self, problem: lsopt.Problem) -> lsopt.Plan:
         if self.preset == "paper":
             return lsopt.Plan(1000, 100, validations=None, validation_starts=1, shrinks=False)
-        return lsopt.Plan(600, 100) if "bits" in problem.provides else lsopt.Plan(100, 4)
+        return lsopt.Plan(600, 100) if "bits" in problem.provides else lsopt.Plan(100, 4, validations=None)
 
     def initialise(self, task: lsopt.Task) -> lsopt.Memory:
         return self.start_at(task.initial())

@@ -55,7 +55,7 @@ class GradientTrainer(lsopt.Trainer):
         else:
             critic = memory.setdefault("critic", {})
             advantage, figures["explained_variance"] = advantages.against_critic(
-                recording, critic, self.trace
+                recording, critic, self.trace, self.repeats
             )
         rate = self.rate * (1 - task.generation / task.generations if self.decay else 1)
         adam = Adam(memory["policy"], memory.get("adam", {}), rate, task.torch_device)

@@ -1,0 +1,76 @@
+"""The shipped policies against tuned searches, on 1,000 test instances with shared starts.
+
+Prints Markdown tables. A lead is a paired difference, with half of its 95% interval.
+"""
+
+import argparse
+from typing import Any
+
+import numpy as np
+
+import lsopt
+
+FAMILIES = (
+    *(f"nk:n={n},k={k}" for n in (128, 256) for k in (2, 4, 8)),
+    *(f"{name}:n=256" for name in ("qubo", "maxcut", "maxsat")),
+)
+
+
+def test(method: str, problem: str, **budget: Any) -> lsopt.Result:
+    return lsopt.evaluate(method, problem, test_instances=1000, threads=1, **budget)
+
+
+def lead(ours: lsopt.Result, theirs: lsopt.Result) -> tuple[float, float]:
+    difference = lsopt.Estimate.of(ours.scores[0] - theirs.scores[0])
+    return difference.mean, 1.962 * difference.stderr  # Student's t for 1,000 instances
+
+
+def per_episode(result: lsopt.Result, name: str) -> float:
+    return getattr(result.runs[0].test, name) / result.scores.size
+
+
+def on_nk() -> None:
+    print(
+        "| N | Method | Moves | Score | Lead of `nk-best` | Evaluations per move | µs per move | Tuned to |"
+    )
+    print("|--:|---|--:|--:|--:|--:|--:|---|")
+    for n in (32, 64):
+        problem = f"nk:n={n},k=8"
+        rows = [
+            (name, test(name, problem)) for name in ("nk-best", "lookahead-tabu", "general", "neuro-tabu")
+        ]
+        rows += [("tabu", test("tabu", problem, steps=steps)) for steps in ("2N", "4N")]
+        best, tabu = rows[0][1], rows[-1][1]
+        equal = round(4 * n * per_episode(best, "seconds") / per_episode(tabu, "seconds"))
+        rows.append(("tabu, equal seconds", test("tabu", problem, steps=equal)))
+        for name, result in rows:
+            moves = per_episode(result, "moves")
+            cells = [n, name, f"{moves:,.0f}", f"{result.scores.mean():.4f}"]
+            cells.append("" if result is best else "{:+.4f} ± {:.4f}".format(*lead(best, result)))
+            cells.append(f"{per_episode(result, 'evaluations') / moves:,.0f}")
+            cells.append(f"{per_episode(result, 'seconds') / moves * 1e6:.2f}")
+            tuned = result.runs[0].weights if result.settings.get("parameters") else ()
+            print("|", " | ".join(map(str, [*cells, ", ".join(f"{w:g}" for w in tuned)])), "|", flush=True)
+
+
+def transfer() -> None:
+    print("| Problem | Moves | Tenure | Tuned tabu | `general` | Lead | Verdict | Time against tabu |")
+    print("|---|--:|--:|--:|--:|--:|---|--:|")
+    for problem in FAMILIES:
+        for steps in ("2N", "20N"):
+            tabu, general = (test(name, problem, steps=steps, restarts=1) for name in ("tabu", "general"))
+            mean, half = lead(general, tabu)
+            digits = max(1, 1 - int(np.floor(np.log10(half))))
+            cells = [f"`{problem}`", steps, f"{tabu.runs[0].weights[0]:g}"]
+            cells += [f"{side.scores.mean():,.{digits}f}" for side in (tabu, general)]
+            cells += [f"{mean:+.{digits}f} ± {half:.{digits}f}"]
+            cells += ["win" if mean > half else "loss" if mean < -half else "tie"]
+            cells += [f"{per_episode(general, 'seconds') / per_episode(tabu, 'seconds'):.0f}×"]
+            print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    tables = {"nk": on_nk, "transfer": transfer}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=tables)
+    tables[parser.parse_args().table]()
