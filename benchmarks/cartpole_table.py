@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import lsopt
+from measuring import header, row
 
 FULL_SCORE = 150
 
@@ -24,10 +25,14 @@ def main() -> None:
     for path in sorted(parser.parse_args().results.glob("*.h5")):
         result = lsopt.load(path, brief=True)
         methods[result.name].append(result)
-    print(
-        "| Method, iterations | Seeds | Score ± SD | Published | Seconds ± SD | Steps to 150: median (quartiles) |"
+    header(
+        "Method, iterations",
+        "Seeds",
+        "Score ± SD",
+        "Published",
+        "Seconds ± SD",
+        "Steps to 150: median (quartiles)",
     )
-    print("|---|--:|--:|--:|--:|--:|")
     for name, results in methods.items():
         scores, seconds = np.array([(r.scores.mean(), r.train.seconds) for r in results]).T
         needed = [steps_to_full_score(result.runs[0]) for result in results]
@@ -37,7 +42,7 @@ def main() -> None:
             results[0].settings.get("published", ""),
             f"{seconds.mean():.2f} ± {seconds.std(ddof=1):.2f}",
         ]
-        print("|", " | ".join(map(str, [*cells, f"{middle:,.0f} ({low:,.0f} to {high:,.0f})"])), "|")
+        row(*cells, f"{middle:,.0f} ({low:,.0f} to {high:,.0f})")
 
 
 if __name__ == "__main__":

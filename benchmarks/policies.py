@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
+from measuring import header, row
 
 FAMILIES = (
     *(f"nk:n={n},k={k}" for n in (128, 256) for k in (2, 4, 8)),
@@ -30,10 +31,16 @@ def per_episode(result: lsopt.Result, name: str) -> float:
 
 
 def on_nk() -> None:
-    print(
-        "| N | Method | Moves | Score | Lead of `nk-best` | Evaluations per move | µs per move | Tuned to |"
+    header(
+        "N",
+        "Method",
+        "Moves",
+        "Score",
+        "Lead of `nk-best`",
+        "Evaluations per move",
+        "µs per move",
+        "Tuned to",
     )
-    print("|--:|---|--:|--:|--:|--:|--:|---|")
     for n in (32, 64):
         problem = f"nk:n={n},k=8"
         rows = [
@@ -50,12 +57,11 @@ def on_nk() -> None:
             cells.append(f"{per_episode(result, 'evaluations') / moves:,.0f}")
             cells.append(f"{per_episode(result, 'seconds') / moves * 1e6:.2f}")
             tuned = result.runs[0].weights if result.settings.get("parameters") else ()
-            print("|", " | ".join(map(str, [*cells, ", ".join(f"{w:g}" for w in tuned)])), "|", flush=True)
+            row(*cells, ", ".join(f"{w:g}" for w in tuned))
 
 
 def transfer() -> None:
-    print("| Problem | Moves | Tenure | Tuned tabu | `general` | Lead | Verdict | Time against tabu |")
-    print("|---|--:|--:|--:|--:|--:|---|--:|")
+    header("Problem", "Moves", "Tenure", "Tuned tabu", "`general`", "Lead", "Verdict", "Time against tabu")
     for problem in FAMILIES:
         for steps in ("2N", "20N"):
             tabu, general = (test(name, problem, steps=steps, restarts=1) for name in ("tabu", "general"))
@@ -66,7 +72,7 @@ def transfer() -> None:
             cells += [f"{mean:+.{digits}f} ± {half:.{digits}f}"]
             cells += ["win" if mean > half else "loss" if mean < -half else "tie"]
             cells += [f"{per_episode(general, 'seconds') / per_episode(tabu, 'seconds'):.0f}×"]
-            print("|", " | ".join(cells), "|", flush=True)
+            row(*cells)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import itertools
 import numpy as np
 
 import lsopt
+from measuring import header, row
 
 FIRST_SEED, SEEDS, ITERATIONS = 1000, 6, 100
 SIGMAS, RATES = (0.05, 0.1, 0.2, 0.4), (0.005, 0.02, 0.08)
 
 
 def main() -> None:
-    print("| Trainer | σ | Rate | Mean validation score over the run |\n|---|--:|--:|--:|")
+    header("Trainer", "σ", "Rate", "Mean validation score over the run")
     for trainer, sigma, rate in itertools.product(("simple-es", "heuristic-es"), SIGMAS, RATES):
         result = lsopt.run(
             "cartpole",
@@ -24,7 +25,7 @@ def main() -> None:
         )
         # The area under the curve rewards both learning soon and not forgetting.
         area = np.mean([run.validation["score"] for run in result.runs])
-        print(f"| {trainer} | {sigma} | {rate} | {area:.2f} |", flush=True)
+        row(trainer, sigma, rate, f"{area:.2f}")
 
 
 if __name__ == "__main__":

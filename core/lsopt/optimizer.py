@@ -77,7 +77,7 @@ class LocalSearch(Optimizer, Agent):
         return grid[len(grid) // 2]
 
     def plan(self, problem: Problem) -> Plan:
-        # A search is cheap, and a baseline tuned on a handful of episodes would flatter what it is set beside.
+        # Searches are cheap, and a baseline tuned on a handful of episodes would flatter its rivals.
         return Plan(generations=4, batch=1000, validations=1, validation_starts=1, slack=12)
 
     def initialise(self, task: "Task") -> Memory:

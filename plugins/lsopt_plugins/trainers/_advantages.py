@@ -48,7 +48,7 @@ def against_critic(
 
 
 def _usual_returns(returns: Tensor, repeats: int) -> Tensor:
-    """Each episode's return as predicted from its siblings' alone, which tell instances and families apart."""
+    """Each episode's return as its siblings' alone predict it: they tell instances and families apart."""
     centred = (returns - returns.mean()).view(-1, repeats)
     siblings = (centred.sum(1, keepdim=True) - centred) / max(1, repeats - 1)
     trust = ((siblings * centred).sum() / (siblings.square().sum() + 1e-30)).clamp(0, 1)
