@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The development set-up pins torch; the package itself takes any recent release.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install gpu leaderboard
 
 demo: .venv/.installed
 	$(BIN)/lsopt run --problem nk --encoder tabu --head softmax --optimizer ppo-kl
@@ -18,6 +18,21 @@ lint: .venv/.developing
 	$(BIN)/lint-imports
 
 install: .venv/.installed
+
+gpu:
+	$(PYTHON) benchmarks/on_gpu.py
+
+BOARDS := neuro-ls ppo-ablation cartpole stable-rl variants
+suite.ppo-ablation := ppo-ablation:generations=500
+suite.stable-rl := benchmarks/suites/stable-rl.toml
+suite.variants := benchmarks/suites/variants.toml
+against.cartpole := --against "Simple ES 100"
+
+leaderboard: $(BOARDS:%=board-%)
+
+board-%: .venv/.installed
+	$(BIN)/lsopt bench $(or $(suite.$*),$*) --out benchmarks/results/$* --threads 1
+	$(BIN)/lsopt leaderboard benchmarks/results/$* $(against.$*) --out benchmarks/leaderboard/$*.md --force
 
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
