@@ -38,14 +38,16 @@ def clocked(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[
 def step_cost(problem: str, n: int, trains: bool, **method: str) -> float:
     """Microseconds per step, with the trainer's updates if it `trains`."""
     spec, steps = sized(problem, n), min(2 * n, 1000)
-    episodes = max(4, 4_000_000 // (steps * (n + 32)))
+    episodes = max(2, 4_000_000 // (steps * (n + 32)))
+    if "lookahead" in str(method):  # its steps are quadratic
+        steps = min(steps, 200_000 // n)
     if trains:
         budget = {"generations": 2, "batch": episodes, "train_instances": 4}
         cost = lsopt.run(spec, steps=steps, **budget, **FEW, **method).train
         return (cost.seconds - cost.validation_seconds) / cost.moves * 1e6
     budget = {"generations": 1, "batch": 1, "train_instances": 1}
     subject = method.get("search") or lsopt.run(spec, steps=1, **budget, **FEW, **method)
-    result = lsopt.evaluate(subject, spec, steps=steps, test_instances=4, restarts=episodes // 2, threads=1)
+    result = lsopt.evaluate(subject, spec, steps=steps, test_instances=2, restarts=episodes // 2, threads=1)
     return result.runs[0].test.seconds / result.scores.size / steps * 1e6
 
 

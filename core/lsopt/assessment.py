@@ -63,11 +63,9 @@ class Protocol:
         evaluator = evaluator_for(agent, instances, device)
         over_bits = isinstance(instances.problems[0], BitProblem)
         episodes = Episodes.of(np.arange(len(instances)), self.restarts, _TEST_KEY, self.seed)
-        began = device.clock()
         rollouts = evaluator.run(weights[None], episodes, self.budget, Keep(solutions=over_bits))
-        seconds = device.clock() - began
         scores = rollouts.scores.reshape(len(instances), -1)
-        test = Test(scores, int(rollouts.moves.sum()), int(rollouts.evaluations.sum()), seconds)
+        test = Test(scores, int(rollouts.moves.sum()), int(rollouts.evaluations.sum()), rollouts.seconds)
         if over_bits:
             bits = device.get(rollouts.kept["bits"]).reshape(*scores.shape, -1)
             test.scores = np.array([self._exact(i, bits[i], scores[i]) for i in range(len(instances))])

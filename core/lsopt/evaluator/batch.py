@@ -61,3 +61,5 @@ class Rollouts:
     """Device arrays, in row episode * candidates + candidate: bits, moves, values, scores, features."""
     phases: np.ndarray
     """For each episode, the first step whose features were kept."""
+    seconds: float
+    """The time of the episodes themselves, without compiling, or making and copying instances."""

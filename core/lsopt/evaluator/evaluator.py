@@ -89,12 +89,15 @@ class Evaluator:
             dtype=np.int64,
             casting="unsafe",
         )
+        seconds = 0.0
         for pack, positions, indices in packed(instances, which, device):
             rows = table[positions]
             rows[:, 0] = indices
             arrays = shared | pack.arrays | {"episodes": device.put(rows)}
             work = float(steps[positions].max()) * (instances.shape.size + 16)
+            began = device.clock()
             self.launch(Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch))
+            seconds += device.clock() - began
         tally = device.get(outputs.pop("tally")).reshape(len(which), len(candidates), -1).T
         value, (taken, moves, evaluations, done) = tally[0], tally[1:].astype(np.int64)
         if (done == episode.FAULT).any() or not np.isfinite(value).all():
@@ -105,7 +108,7 @@ class Evaluator:
         scores = value * instances.unit[which] + instances.offset[which]
         returns = value * instances.return_scale[which]
         return Rollouts(
-            scores, returns, taken, moves, evaluations, done == episode.TERMINATED, outputs, phases
+            scores, returns, taken, moves, evaluations, done == episode.TERMINATED, outputs, phases, seconds
         )
 
     def _outputs(self, jobs: int, steps: int, keep: Keep) -> dict[str, Any]:

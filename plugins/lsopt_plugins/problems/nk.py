@@ -9,6 +9,7 @@ from lsopt_plugins.models import Landscape
 
 MAX_TABLE_ENTRIES = 1 << 27
 _DECIMALS = 6
+_BLOCK = 1 << 15  # values converted at a time, so that large tables need no second copy as floats
 
 
 class NK(lsopt.BitProblem):
@@ -138,9 +139,13 @@ def _fixed_point(tables: np.ndarray, degree: int) -> tuple[np.ndarray, float, bo
     """Tables as integers, their scale, and whether they are exact: 32 bits if that is, else 64."""
     largest = float(max(tables.max(), -tables.min()))
     if 4 * largest * degree * 10**_DECIMALS < 2**31:
-        scaled = tables * 10**_DECIMALS
-        whole = np.rint(scaled, out=scaled).astype(np.int32)
-        if np.array_equal(np.divide(scaled, 10**_DECIMALS, out=scaled), tables):
+        whole, rows = np.empty(tables.shape, np.int32), max(1, _BLOCK // tables.shape[1])
+        for first in range(0, len(tables), rows):
+            part = slice(first, first + rows)
+            whole[part] = np.rint(tables[part] * 10**_DECIMALS)
+            if not np.array_equal(whole[part] / 10**_DECIMALS, tables[part]):
+                break
+        else:
             return whole, 10.0**_DECIMALS, True
     scale = 2.0 ** min(1000, 52 - int(np.frexp(largest)[1]) - len(tables).bit_length())
     return np.rint(tables * scale).astype(np.int64), scale, False
