@@ -23,7 +23,7 @@ gpu:
 	$(PYTHON) benchmarks/on_gpu.py
 
 BOARDS := neuro-ls ppo-ablation cartpole stable-rl variants
-suite.ppo-ablation := ppo-ablation:generations=500
+suite.ppo-ablation := ppo-ablation:generations=300
 suite.stable-rl := benchmarks/suites/stable-rl.toml
 suite.variants := benchmarks/suites/variants.toml
 against.cartpole := --against "Simple ES 100"

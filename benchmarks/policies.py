@@ -75,8 +75,24 @@ def transfer() -> None:
             row(*cells)
 
 
+def habits() -> None:
+    titles = "Worse moves", "Their mean loss", "Gain of the next move", "Undone within 3 steps"
+    header("Method", *titles)
+    for name in ("tabu", "neuro-tabu", "lookahead-tabu", "nk-best"):
+        kept = test(name, "nk:n=32,k=8", restarts=1, record=1000).runs[0].test.trajectories
+        gains, moves = 32 * np.diff(kept["values"]), kept["moves"]
+        worse = gains[:, :-1] < 0
+        undone = np.any([moves[:, lag:][:, : 64 - 3] == moves[:, : 64 - 3] for lag in (1, 2, 3)], axis=0)
+        cells = (
+            f"{worse.mean():.0%}",
+            f"{-gains[:, :-1][worse].mean():.2f}",
+            f"{gains[:, 1:][worse].mean():+.2f}",
+        )
+        row(name, *cells, f"{undone.mean():.1%}")
+
+
 if __name__ == "__main__":
-    tables = {"nk": on_nk, "transfer": transfer}
+    tables = {"nk": on_nk, "transfer": transfer, "habits": habits}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     tables[parser.parse_args().table]()

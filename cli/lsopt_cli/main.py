@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -73,6 +74,8 @@ def main() -> None:
 
     Plugins are named by specs such as nk:n=64,k=8. `lsopt plugins list` shows them all.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a λ must not end a run in a narrow locale
 
 
 _with_debug(main)

@@ -1,4 +1,4 @@
-"""The plugin docs and the examples are true."""
+"""The docs and the examples are true."""
 
 import re
 import runpy
@@ -26,6 +26,9 @@ def numbers(text):
     ("page", "printed"),
     [
         ("plugins.md", ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n"]),
+        ("usage.md", ["Estimate(mean=", "(1, 10, 10)"]),
+        ("results.md", ["tabu:rng=fresh"]),
+        ("solve.md", ["-3 [0 1]", "4 True", "-3.0"]),
         ("plugin-api.md", ["Estimate(mean=0.7"]),
     ],
 )
@@ -75,3 +78,15 @@ def test_the_tables_list_the_real_fields_and_primitives():
         name for name, item in public.items() if getattr(item, "__module__", "") == "lsopt.primitives"
     }
     assert first_column("Primitives") == primitives
+
+
+def test_every_relative_link_has_its_file_and_heading():
+    pages = [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "benchmarks" / "README.md"]
+    for page in pages:
+        for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+                assert anchor in slugs, f"{page.name}: {path}#{anchor}"
