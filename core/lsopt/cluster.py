@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import getpass
-import importlib.util
 import logging
 import tempfile
 import threading
@@ -138,8 +137,8 @@ def _unpack(folder: Path, files: dict[str, bytes]) -> Path:
 
 @contextlib.contextmanager
 def _device(name: str, threads: int | None) -> Iterator[Device]:
-    """With auto or cuda, a GPU that no other worker on this machine has. With none, auto is the CPU."""
-    if name.lower() in ("auto", "cuda"):
+    """With cuda, a GPU that no other worker on this machine has, or else the first."""
+    if name.lower() == "cuda":
         with free_gpu(_usable_gpus()) as index:
             yield open_device(name if index is None else f"cuda:{index}", threads)
     else:
@@ -147,14 +146,8 @@ def _device(name: str, threads: int | None) -> Iterator[Device]:
 
 
 def _usable_gpus() -> list[str]:
-    if importlib.util.find_spec("numba_cuda") is None:  # spares the import of torch
-        return []
     import torch
 
-    try:
-        open_device("cuda")
-    except InputError:
-        return []
     return [str(torch.cuda.get_device_properties(i).uuid) for i in range(torch.cuda.device_count())]
 
 
