@@ -104,6 +104,20 @@ def test_cma_es_equals_the_library_on_the_same_draws(covariance):
         np.testing.assert_allclose(memory["policy"], library.mean, atol=1e-9)
 
 
+@pytest.mark.parametrize("function", [np.sum, lambda x: -np.square((x - 1) * np.arange(1, 7)).sum()])
+def test_the_covariance_update_follows_the_library_for_many_generations(function):
+    trainer = cma.CmaEs()
+    library = trainer._library_class()(np.zeros(6), trainer.sigma, seed=5)
+    ours = trainer.restore(trainer.start_at(np.zeros(6)))
+    for _ in range(25):
+        candidates = np.array([library.ask() for _ in range(library.population_size)])
+        returns = np.array([function(x) for x in candidates])
+        library.tell(list(zip(candidates, -returns, strict=True)))
+        cma.tell(ours, candidates, returns)
+        for name in ("_mean", "_sigma", "_C", "_pc", "_p_sigma"):
+            np.testing.assert_allclose(getattr(ours, name), getattr(library, name), rtol=1e-6, atol=1e-9)
+
+
 def test_a_full_covariance_that_cannot_fit_is_refused():
     with pytest.raises(lsopt.InputError, match="covariance=diagonal"):
         lsopt.run("cartpole", network="mlp:hidden=512x512", **TINY)

@@ -75,11 +75,10 @@ class Policy(Agent):
 
     def pick(self, p: Any, s: Any) -> int:
         """The head's choice among `s.scores`."""
-        finite = True
+        zeros = lanes.spread(np.float32(0))  # unless a score is NaN or infinite
         for i in range(0, p.moves, lanes.width()):
-            scores = lanes.load(s.scores, i)
-            finite &= lanes.count((scores - scores != 0) & lanes.inside(i, p.moves)) == 0
-        return self.head.choose(p, s.head, s.scores) if finite else INVALID
+            zeros = lanes.where(lanes.inside(i, p.moves), zeros * lanes.load(s.scores, i), zeros)
+        return INVALID if lanes.count(zeros != 0) else self.head.choose(p, s.head, s.scores)
 
     def choose(self, p: Any, s: Any) -> int:
         self.observe(p, s)

@@ -18,7 +18,7 @@ class Ranked(lsopt.Encoder):
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         counts = dict.fromkeys(("beyond", "order", "changed"), (np.int32, shape.size))
-        return counts | {"seen": (shape.gain_type, shape.size), "signs": (np.int32, 2)}
+        return counts | {"seen": (shape.gain_type, shape.size), "spacing": (np.float32, 2)}
 
     def start(self, p: Any, s: Any) -> None:
         for i in range(p.n):
@@ -31,29 +31,30 @@ class Ranked(lsopt.Encoder):
             gains = lanes.load(p.gains, i)
             improving += lanes.count((gains > 0) & lanes.inside(i, p.n))
             worsening += lanes.count((gains < 0) & lanes.inside(i, p.n))
-        s.signs[0], s.signs[1] = max(improving, 1), max(worsening, 1)
-        if p.n <= _COUNTING_LIMIT:
+        s.spacing[0], s.spacing[1] = 1 / max(improving, 1), 1 / max(worsening, 1)
+        whole_gains = p.lowest_gain + 1 > p.lowest_gain
+        if whole_gains and p.n <= _COUNTING_LIMIT:
             _count_pairs(p, s)
         else:
             _restore_order(p, s)
             _count_along_order(p, s)
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
-        improving, worsening = np.float32(s.signs[0]), np.float32(s.signs[1])
-        peers = improving if p.gains[i] > 0 else worsening
-        size = (peers - np.float32(s.beyond[i])) / peers
-        return (size if p.gains[i] > 0 else -size if p.gains[i] < 0 else np.float32(0),)
+        beyond = np.float32(s.beyond[i])
+        better, worse = np.float32(1) - beyond * s.spacing[0], beyond * s.spacing[1] - np.float32(1)
+        return (better if p.gains[i] > 0 else worse if p.gains[i] < 0 else np.float32(0),)
 
 
 def _count_pairs(p: Any, s: Any) -> None:
+    one = min(p.moves, 1)  # a literal 1 would cost LLVM an instruction more per comparison
     for i in range(0, p.n, lanes.width()):
         mine = lanes.load(p.gains, i)
+        # Those below a whole number are all but those above the one before it, so one comparison serves.
+        bar = lanes.where(mine > 0, mine, mine - 1)
         above = lanes.spread(np.int32(0))
-        below = above
         for j in range(p.n):
-            above = lanes.where(mine < p.gains[j], above + 1, above)
-            below = lanes.where(mine > p.gains[j], below + 1, below)
-        lanes.store(s.beyond, i, lanes.where(mine > 0, above, below))
+            above = lanes.where(bar < p.gains[j], above + one, above)
+        lanes.store(s.beyond, i, lanes.where(mine > 0, above, p.n - above))
 
 
 def _restore_order(p: Any, s: Any) -> None:

@@ -15,10 +15,12 @@ class Tabu(lsopt.Encoder):
     features = ("gain", "recency")
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        return {"forgotten_at": (np.int64, shape.size)}
+        return {"steps_left": (np.float32, shape.size)}
 
     def moved(self, p: Any, s: Any, move: int) -> None:
-        s.forgotten_at[move] = p.step[0] + 1 + p.n
+        for i in range(p.n):
+            faded = max(s.steps_left[i] - np.float32(1), np.float32(0))
+            s.steps_left[i] = np.float32(p.n) if np.int32(i) == np.int32(move) else faded
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
-        return lsopt.gain(p, i), np.float32(max(s.forgotten_at[i] - p.step[0], 0)) * np.float32(1 / p.n)
+        return lsopt.gain(p, i), s.steps_left[i] * np.float32(1 / p.n)

@@ -85,7 +85,8 @@ class _Layer:
         self.remix = network.remix and not (last and network.relative)
         self.activation = activations.LINEAR if last else activations.BY_NAME[network.activation]
         # As many units at a time as keep their weights in registers.
-        self.tile = max(t for t in range(1, 25) if self.outs % t == 0 and (t == 1 or t * self.ins <= 24))
+        self.tile = max(1, min(self.outs, 24 // self.ins))
+        self.tiled = self.outs - self.outs % self.tile
         self.is_first = offset == 0
         self.next: Any = _Output() if last else _Layer(sizes[1:], self.end, network)
 
@@ -106,19 +107,24 @@ class _Layer:
     def input(self, x: Any, f: int, i: int, stride: int) -> Any:
         return lanes.load(x, f * stride + i if self.is_first else _place(f, i, self.ins))
 
+    def multiply(self, w: Any, s: Any, x: Any, n: int, stride: int, first: int, count: int) -> None:
+        for i in range(0, n, lanes.width()):
+            for k in range(count):
+                y = self.input(x, 0, i, stride) * w[self.own_at + first + k]
+                for f in range(1, self.ins):
+                    y += self.input(x, f, i, stride) * w[self.own_at + f * self.outs + first + k]
+                lanes.store(s.y, _place(first + k, i, self.outs), y)
+
     def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
         if self.remix:
             for f in range(0, self.ins, lanes.width()):
                 totals = lanes.totals(s.sums, _place(f, 0, 0), self.ins - f)
                 lanes.store(s.means, f, totals * (np.float32(1) / np.float32(n)))
         # The products come first, while the means are still on their way.
-        for tile in range(0, self.outs, self.tile):
-            for i in range(0, n, lanes.width()):
-                for k in range(self.tile):
-                    y = self.input(x, 0, i, stride) * w[self.own_at + tile + k]
-                    for f in range(1, self.ins):
-                        y += self.input(x, f, i, stride) * w[self.own_at + f * self.outs + tile + k]
-                    lanes.store(s.y, _place(tile + k, i, self.outs), y)
+        for first in range(0, self.tiled, self.tile):
+            self.multiply(w, s, x, n, stride, first, self.tile)
+        if self.tiled < self.outs:
+            self.multiply(w, s, x, n, stride, self.tiled, self.outs - self.tiled)
         for j in range(0, self.outs, lanes.width()):
             shifts = lanes.load(w, self.bias_at + j)
             if self.remix:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 import lsopt
+from lsopt_plugins.trainers._cma_steps import ask, tell
 
 MAX_FULL_PARAMETERS = 3000
 
@@ -50,10 +51,10 @@ class CmaEs(lsopt.Trainer):
         strategy = self.restore(memory)
         candidates = ask(strategy, task.rng)
         returns = task.evaluate(candidates)
-        decomposition = {key: vars(strategy).get(key) for key in ("_B", "_D")}
-        strategy.tell(list(zip(candidates, -returns, strict=True)))
-        if self.covariance == "full" and strategy.generation % _decomposition_gap(strategy):
-            vars(strategy).update(decomposition)
+        if self.covariance == "full":
+            tell(strategy, candidates, returns)
+        else:
+            strategy.tell(list(zip(candidates, -returns, strict=True)))
         memory["strategy"] = _numbers_of(strategy)
         memory["policy"] = strategy._mean.copy() if self.propose == "mean" else candidates[returns.argmax()]
         return {"sigma": strategy._sigma}
@@ -70,11 +71,6 @@ class CmaEs(lsopt.Trainer):
         return cmaes.CMA if self.covariance == "full" else cmaes.SepCMA
 
 
-def _decomposition_gap(strategy: Any) -> int:
-    """The generations that share an eigendecomposition, as in Hansen's own code: C moves very slowly."""
-    return max(1, int(0.5 / (strategy.dim * (strategy._c1 + strategy._cmu))))
-
-
 def _numbers_of(strategy: Any) -> dict[str, Any]:
     numbers = {
         k: v for k, v in vars(strategy).items() if isinstance(v, int | float | np.ndarray | np.generic)
@@ -82,13 +78,3 @@ def _numbers_of(strategy: Any) -> dict[str, Any]:
     numbers.pop("_ESigma", None)  # large, and used only by learning-rate adaptation
     # The library leaves this history uninitialised, and only its stopping rule reads it.
     return numbers | {"_funhist_values": np.zeros_like(numbers["_funhist_values"])}
-
-
-def ask(strategy: Any, rng: Any) -> np.ndarray:
-    """A whole population in one product. The library's `ask` does cubic work for each candidate."""
-    normals = rng.standard_normal((strategy.population_size, strategy.dim))
-    decomposition = strategy._eigen_decomposition()
-    if isinstance(decomposition, tuple):
-        axes, lengths = decomposition
-        return strategy._mean + strategy._sigma * (normals * lengths) @ axes.T
-    return strategy._mean + strategy._sigma * normals * decomposition
