@@ -17,8 +17,12 @@ class Ranked(lsopt.Encoder):
     features = ("rank",)
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        counts = dict.fromkeys(("beyond", "order", "changed"), (np.int32, shape.size))
-        return counts | {"seen": (shape.gain_type, shape.size), "spacing": (np.float32, 2)}
+        counts = dict.fromkeys(("order", "changed"), (np.int32, shape.size))
+        return counts | {
+            "beyond": (np.float32, shape.size),
+            "seen": (shape.gain_type, shape.size),
+            "spacing": (np.float32, 2),
+        }
 
     def start(self, p: Any, s: Any) -> None:
         for i in range(p.n):
@@ -40,21 +44,28 @@ class Ranked(lsopt.Encoder):
             _count_along_order(p, s)
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
-        beyond = np.float32(s.beyond[i])
+        beyond = s.beyond[i]
         better, worse = np.float32(1) - beyond * s.spacing[0], beyond * s.spacing[1] - np.float32(1)
         return (better if p.gains[i] > 0 else worse if p.gains[i] < 0 else np.float32(0),)
 
 
 def _count_pairs(p: Any, s: Any) -> None:
-    one = min(p.moves, 1)  # a literal 1 would cost LLVM an instruction more per comparison
     for i in range(0, p.n, lanes.width()):
         mine = lanes.load(p.gains, i)
         # Those below a whole number are all but those above the one before it, so one comparison serves.
         bar = lanes.where(mine > 0, mine, mine - 1)
-        above = lanes.spread(np.int32(0))
-        for j in range(p.n):
-            above = lanes.where(bar < p.gains[j], above + one, above)
-        lanes.store(s.beyond, i, lanes.where(mine > 0, above, p.n - above))
+        first = second = third = fourth = lanes.spread(np.float32(0))  # four sums do not wait for each other
+        for j in range(0, p.n - 3, 4):
+            first, second = _tally(first, bar, p.gains[j]), _tally(second, bar, p.gains[j + 1])
+            third, fourth = _tally(third, bar, p.gains[j + 2]), _tally(fourth, bar, p.gains[j + 3])
+        for j in range(p.n & -4, p.n):
+            first = _tally(first, bar, p.gains[j])
+        above = first + second + (third + fourth)
+        lanes.store(s.beyond, i, lanes.where(mine > 0, above, np.float32(p.n) - above))
+
+
+def _tally(count: Any, bar: Any, gain: Any) -> Any:
+    return lanes.where(bar < gain, count + np.float32(1), count)
 
 
 def _restore_order(p: Any, s: Any) -> None:
