@@ -61,7 +61,7 @@ def on_nk() -> None:
 
 
 def transfer() -> None:
-    header("Problem", "Moves", "Tenure", "Tuned tabu", "`general`", "Lead", "Verdict", "Time against tabu")
+    header("Problem", "Moves", "Tenure", "Tuned tabu", "`general`", "Lead", "Verdict")
     for problem in FAMILIES:
         for steps in ("2N", "20N"):
             tabu, general = (test(name, problem, steps=steps, restarts=1) for name in ("tabu", "general"))
@@ -71,7 +71,6 @@ def transfer() -> None:
             cells += [f"{side.scores.mean():,.{digits}f}" for side in (tabu, general)]
             cells += [f"{mean:+.{digits}f} ± {half:.{digits}f}"]
             cells += ["win" if mean > half else "loss" if mean < -half else "tie"]
-            cells += [f"{per_episode(general, 'seconds') / per_episode(tabu, 'seconds'):.0f}×"]
             row(*cells)
 
 

@@ -63,7 +63,7 @@ def test_per_step_credit_keeps_the_direction(case, credit):
     task, weights, _, exact = case
     recording = task.record(weights.numpy(), repeats=4)
     if credit == "critic":
-        advantage, explained = _advantages.against_critic(recording, {}, 1.0)
+        advantage, explained = _advantages.against_critic(recording, {}, 1.0, 4)
         assert explained > 0.3
     else:
         advantage = _advantages.against_siblings(recording, 4)
