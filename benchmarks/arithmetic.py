@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from measuring import header, row
 
 import lsopt
 from lsopt import lanes
+from measuring import header, row
 
 CHAINS, ROUNDS = 12, 2000
 VECTORS = 64 // 16

@@ -20,12 +20,11 @@ def gymnasium_rate(point: np.ndarray, iterations: int) -> float:
     for iteration in range(iterations):
         flat = (point + 0.1 * rng.standard_normal((POPULATION, len(point)))).astype(np.float32)
         parts = np.split(flat, np.cumsum([4 * HIDDEN, HIDDEN, 2 * HIDDEN]), axis=1)
-        inner, shift, outer, last = (
-            p.reshape(POPULATION, n, -1) for p, n in zip(parts, (4, 1, HIDDEN, 1), strict=True)
-        )
+        shapes = (4, HIDDEN), (1, HIDDEN), (2, HIDDEN), (1, 2)
+        inner, shift, outer, last = (p.reshape(-1, *shape) for p, shape in zip(parts, shapes, strict=True))
         seen, alive = envs.reset(seed=iteration)[0], np.ones(POPULATION * BATCH, bool)
         for _ in range(LIMIT):
-            scores = np.tanh(seen.reshape(POPULATION, BATCH, 4) @ inner + shift) @ outer + last
+            scores = np.tanh(seen.reshape(POPULATION, BATCH, 4) @ inner + shift) @ outer.mT + last
             seen, _, fell, _, _ = envs.step(scores.argmax(2).ravel())
             steps += alive.sum()
             alive &= ~fell
@@ -39,7 +38,9 @@ def main() -> None:
     rates = {}
     for threads in (1, None):
         result = lsopt.run("cartpole", optimizer="simple-es", generations=1000, threads=threads, **BRIEF)
-        rates[f"lsopt, {threads or 'all'} threads"] = result.train.moves / result.train.seconds
+        rates[f"lsopt on {'one thread' if threads else 'all threads'}"] = (
+            result.train.moves / result.train.seconds
+        )
     theirs = gymnasium_rate(result.runs[0].weights, 100)
     header("CartPole under simple ES", "Million steps/s", "× Gymnasium")
     for name, rate in ({"Gymnasium and NumPy": theirs} | rates).items():
