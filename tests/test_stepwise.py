@@ -52,7 +52,7 @@ def assert_same_episodes(ours, theirs, kept=("moves", "bits")):
     [
         ({"optimizer": "tabu"}, "cpu", Budget()),
         ({"optimizer": "first-improvement"}, "debug", Budget(evaluations=25)),
-        ({"optimizer": "lookahead-tabu"}, "debug", Budget(5)),
+        ({"optimizer": "lookahead-tabu:breadth_weight=0"}, "debug", Budget(5)),
     ],
 )
 def test_a_function_gives_the_episodes_of_the_compiled_problem(method, device, budget):
@@ -218,3 +218,9 @@ def test_listing_plugins_imports_no_heavy_library():
     code = "import lsopt, sys; lsopt.installed(); lsopt.ModuleNetwork; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "gymnasium", "numba"} & set(loaded.split())
+
+
+def test_a_function_can_be_looked_ahead_on():
+    problem = lsopt.FunctionProblem(lambda bits: bits.sum(1), n=4)
+    search = "lookahead-tabu:tenure=1,any_weight=0,free_weight=0.5,breadth_weight=0"
+    assert lsopt.evaluate(search, problem, test_instances=1, restarts=3, device="debug").test.mean == 4

@@ -82,8 +82,6 @@ class Method:
         agent = self.agent(instances.shape)
         if agent.looks_ahead and instances.shape.size > MAX_LOOKAHEAD_SIZE:
             raise InputError(f"A method that looks ahead takes at most {MAX_LOOKAHEAD_SIZE:,} bits.")
-        if agent.looks_ahead and not all(problem.compiled for problem in instances.problems):
-            raise InputError("A method that looks ahead needs a compiled problem.")
         agent.state(instances.shape)
 
     @property
