@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import LSOPT, measured
+from measuring import LSOPT, header, measured, row
 
 READ = """
 import lsopt, sys, time
@@ -25,8 +25,7 @@ def main() -> int:
     parser.add_argument("--time-limit", type=float, default=5.0)
     arguments = parser.parse_args()
     limit, failed = arguments.time_limit, False
-    print(f"| Nodes | Edges | Reading | Search of {limit:g} s | Whole command | Peak memory | Edges cut |")
-    print("|--:|--:|--:|--:|--:|--:|--:|")
+    header("Nodes", "Edges", "Reading", f"Search of {limit:g} s", "Whole command", "Peak memory", "Edges cut")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "claims.txt"
         path.write_text("2 1\n1 2 1\n")
@@ -42,9 +41,9 @@ def main() -> int:
             reading = float(measured(sys.executable, "-c", READ, path).output)
             run = measured(*LSOPT, "solve", path, "--time-limit", limit, "--json")
             report, whole, memory = run.json, run.seconds, run.gigabytes
-            seconds = " | ".join(f"{value:.2f} s" for value in (reading, report["seconds"], whole))
+            seconds = (f"{value:.2f} s" for value in (reading, report["seconds"], whole))
             cut = report["objective"] / (5 * nodes)
-            print(f"| {nodes:,} | {5 * nodes:,} | {seconds} | {memory:.2f} GB | {cut:.2%} |", flush=True)
+            row(f"{nodes:,}", f"{5 * nodes:,}", *seconds, f"{memory:.2f} GB", f"{cut:.2%}")
             failed |= memory >= 2 or abs(report["seconds"] / limit - 1) > 0.1
     print(f"\nA header of four billion nodes was refused in {refusal:.2f} s.")
     return failed
