@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import lsopt
-from lsopt import hooks
+from lsopt.catalog import hooks
 
 PAGE = Path(__file__).with_name("reference.md")
 OPENING = """\
@@ -28,7 +28,7 @@ def escaped(text: str) -> str:
 def hook_lines() -> Iterator[str]:
     for name, hook in vars(hooks).items():
         if hasattr(hook, f"{hooks.PROJECT}_spec"):
-            signature = str(inspect.signature(hook)).replace("lsopt.plugin.", "")
+            signature = str(inspect.signature(hook)).replace("lsopt.interfaces.plugin.", "")
             yield f"`@lsopt.hookimpl def {name}{signature}`\n\n{inspect.getdoc(hook)}\n"
 
 

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 
 import lsopt
-from lsopt.budget import Budget
-from lsopt.evaluator import evaluator
-from lsopt.evaluator.batch import Episodes, Keep
-from lsopt.evaluator.devices import open_device
-from lsopt.evaluator.gpu import Gpu
+from lsopt.engine import evaluator
+from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.budget import Budget
+from lsopt.engine.gpu import Gpu
+from lsopt.engine.selection import open_device
 from support import TINY, agent_for, make, parameters
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 import lsopt
-from lsopt import instances
-from lsopt.budget import Budget
-from lsopt.evaluator.batch import Episodes, Keep
-from lsopt.evaluator.devices import open_device
-from lsopt.evaluator.evaluator import Evaluator
-from lsopt.joining import problems_of
-from lsopt.method import Method
+from lsopt.catalog.specs import problems_of
+from lsopt.data import instances
+from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.budget import Budget
+from lsopt.engine.evaluator import Evaluator
+from lsopt.engine.selection import open_device
+from lsopt.learning.method import Method
 
 TINY = {
     "generations": 3,

@@ -10,7 +10,7 @@ import pytest
 
 import lsopt
 from conftest import ROOT
-from lsopt.scaffolding import scaffold_kinds
+from lsopt.commands.scaffold import scaffold_kinds
 from support import TINY_FLAGS
 
 EXAMPLE = ROOT / "examples" / "lsopt-labs"

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import lsopt
-from lsopt.scaffolding import scaffold_kinds
+from lsopt.commands.scaffold import scaffold_kinds
 from lsopt_cli import display, flags
 
 

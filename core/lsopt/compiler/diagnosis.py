@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from lsopt.errors import LsoptError, PluginError
-from lsopt.plugin import Plugin
+from lsopt.interfaces.plugin import Plugin
 
 Blame = tuple[Plugin | None, str, int]
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from lsopt.compiler import diagnosis
 from lsopt.errors import PluginError
-from lsopt.plugin import Plugin
+from lsopt.interfaces.plugin import Plugin
 
 Paths = dict[str, "Paths"]
 """A tree of the attribute chains that some code reads: `a.b.c` is {"a": {"b": {"c": {}}}}."""

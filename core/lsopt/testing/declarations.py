@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from lsopt import registry, storage
-from lsopt.bit_problem import BitProblem
+from lsopt.catalog import registry
+from lsopt.data.instances import stream
 from lsopt.errors import InputError, PluginError
-from lsopt.formats import Text
-from lsopt.instances import stream
-from lsopt.options import spell
-from lsopt.plugin import parse_spec
-from lsopt.problem import Problem
-from lsopt.suite import cells_of
+from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.format import Text
+from lsopt.interfaces.options import spell
+from lsopt.interfaces.plugin import parse_spec
+from lsopt.interfaces.problem import Problem
+from lsopt.results import storage
+from lsopt.suites.grid import cells_of
 from lsopt.testing.subject import Advice, NotApplicable, Subject, require
 
 _NONSENSE = ("?", "0", "-1 -1\n", "1 2 x\n3\n", "{}", "[1]", "p\n", "nan nan nan\n", "\x00\ufffd\n")

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from lsopt import registry
-from lsopt.assessment import Protocol
-from lsopt.budget import Budget
+from lsopt.catalog import registry
+from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.budget import Budget
+from lsopt.engine.selection import evaluator_for
 from lsopt.errors import LsoptError, PluginError
-from lsopt.evaluator.batch import Episodes, Keep
-from lsopt.evaluator.drivers import evaluator_for
-from lsopt.plugin import Plugin
+from lsopt.interfaces.plugin import Plugin
+from lsopt.learning.protocol import Protocol
 from lsopt.testing.parts import require_torch_twin
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
@@ -72,7 +72,7 @@ def for_cuda(subject: Subject) -> str:
         importlib.import_module("lsopt.compiler.cuda")
     except ImportError as error:  # no fault of the plugin
         raise NotApplicable(f"The CUDA compiler does not load: {error}.") from error
-    from lsopt.evaluator.gpu import episode_ptx
+    from lsopt.engine.gpu import episode_ptx
 
     episode_ptx(agent, subject.instances, _CAPABILITY)
     return "It compiles to PTX for compute capability {}.{}; nothing ran on a GPU.".format(*_CAPABILITY)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lsopt import registry
+from lsopt.catalog import registry
+from lsopt.catalog.specs import Spec
 from lsopt.compiler.diagnosis import located
+from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.errors import InputError, LsoptError, unknown
-from lsopt.method import Spec
-from lsopt.plugin import Plugin, parse_spec
-from lsopt.session import Observer, Progress, ignore, single_threaded_libraries
+from lsopt.interfaces.plugin import Plugin, parse_spec
+from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.testing import declarations, episodes, optimizers, parts, precision, problems
 from lsopt.testing.subject import Advice, NotApplicable, Subject
 

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from lsopt import storage
-from lsopt.budget import Budget
+from lsopt.engine.budget import Budget
+from lsopt.engine.selection import open_device
 from lsopt.errors import PluginError
-from lsopt.evaluator.devices import open_device
-from lsopt.optimizer import LocalSearch, Plan
-from lsopt.results import Result, Run
+from lsopt.interfaces.optimizer import Plan
+from lsopt.interfaces.search import LocalSearch
+from lsopt.learning.training import Training
+from lsopt.results import storage
+from lsopt.results.result import Result, Run
 from lsopt.testing.episodes import compare_speed
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
-from lsopt.training import Training
 
 _GENERATIONS = 4
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lsopt.budget import Budget
-from lsopt.evaluator.batch import Episodes, Keep
-from lsopt.evaluator.evaluator import Evaluator
-from lsopt.evaluator.steering import Steering
-from lsopt.instances import Instances
-from lsopt.parts import Network
-from lsopt.policy import Policy
+from lsopt.data.instances import Instances
+from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.budget import Budget
+from lsopt.engine.evaluator import Evaluator
+from lsopt.engine.policy import Policy
+from lsopt.engine.steering import Steering
+from lsopt.interfaces.network import Network
 from lsopt.testing.probes import SIZE, Blind, Given, Relabelled
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
@@ -89,7 +89,7 @@ def _passes(subject: Subject, device: str | None, features: Any = None) -> tuple
     """The scores of real moves, and a function for a gradient. From the kernels, or with no device torch."""
     import torch
 
-    from lsopt import gradients
+    from lsopt.learning import gradients
 
     network, weights, drawn, sizes = _network_inputs(subject)
     shape, arguments = subject.instances.shape, (weights, drawn if features is None else features)

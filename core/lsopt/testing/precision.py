@@ -9,9 +9,9 @@ import numpy as np
 
 from lsopt.compiler import diagnosis, program
 from lsopt.compiler.linker import Linker
-from lsopt.evaluator.batch import Episodes
-from lsopt.evaluator.devices import Device, Kernel
-from lsopt.evaluator.evaluator import Evaluator
+from lsopt.engine.batch import Episodes
+from lsopt.engine.devices import Device, Kernel
+from lsopt.engine.evaluator import Evaluator
 from lsopt.testing.subject import Advice, NotApplicable, Subject
 
 

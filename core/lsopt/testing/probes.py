@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from lsopt.bit_problem import BitProblem
-from lsopt.parts import Encoder, Network
-from lsopt.problem import Instance
+from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.encoder import Encoder
+from lsopt.interfaces.network import Network
+from lsopt.interfaces.problem import Instance
 
 SIZE = 7
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lsopt.bit_problem import BitProblem
-from lsopt.evaluator.steering import Steering
-from lsopt.instances import generated
+from lsopt.data.instances import generated
+from lsopt.engine.steering import Steering
+from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
 

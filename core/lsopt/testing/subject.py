@@ -8,20 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from lsopt import registry
-from lsopt.agent import Agent
-from lsopt.budget import Budget
+from lsopt.catalog import registry
+from lsopt.data.instances import Instances, generated
+from lsopt.engine.batch import Episodes
+from lsopt.engine.budget import Budget
+from lsopt.engine.devices import Device
+from lsopt.engine.policy import Policy
+from lsopt.engine.selection import open_device
+from lsopt.engine.steering import Steering
 from lsopt.errors import LsoptError, PluginError
-from lsopt.evaluator.batch import Episodes
-from lsopt.evaluator.devices import Device, open_device
-from lsopt.evaluator.steering import Steering
-from lsopt.instances import Instances, generated
-from lsopt.method import Method
-from lsopt.optimizer import LocalSearch, Optimizer
-from lsopt.parts import Encoder
-from lsopt.plugin import Plugin
-from lsopt.policy import Policy
-from lsopt.problem import Problem
+from lsopt.interfaces.agent import Agent
+from lsopt.interfaces.encoder import Encoder
+from lsopt.interfaces.optimizer import Optimizer
+from lsopt.interfaces.plugin import Plugin
+from lsopt.interfaces.problem import Problem
+from lsopt.interfaces.search import LocalSearch
+from lsopt.learning.method import Method
 from lsopt.testing.probes import Blind
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.trainers.cma import CmaEs
+from lsopt_plugins.trainers.schedules import parse_sum
 
 _SMALLEST_SIGMA = 1e-3  # as a share of σ0: the step divides by σ, and some schedules reach zero
 _LONGEST_STEP = 10.0  # in units of σ·√parameters, the radius at which candidates are drawn
@@ -71,7 +72,7 @@ class HeuristicEs(SimpleEs):
     schedule: str = lsopt.option("paper", "h: a schedule plugin, or a weighted sum such as 0.5*h1+2*h3.")
 
     def check(self) -> None:
-        self._terms = lsopt.Schedule.parse_sum(self.schedule)
+        self._terms = parse_sum(self.schedule)
 
     def horizon(self, task: lsopt.Task) -> int:
         """G."""

@@ -52,3 +52,18 @@ class Paper(lsopt.Schedule):
 
     def factor(self, score: float, generation: int, generations: int) -> float:
         return (_logistic(-score) + (2 * generations - generation) / (2 * generations)) / 2
+
+
+def parse_sum(text: str) -> list[tuple[float, lsopt.Schedule]]:
+    """The weights and schedules of a sum such as `0.5*h1+2*h3`."""
+    terms = []
+    for term in text.split("+"):
+        written, _, name = term.rpartition("*")
+        try:
+            weight = float(written or 1)
+        except ValueError:
+            weight = math.nan
+        if not 0 < weight < math.inf:
+            raise lsopt.InputError(f"In the schedule {text!r}, {written!r} is not a positive weight.")
+        terms.append((weight, lsopt.create(lsopt.Schedule, name)))
+    return terms

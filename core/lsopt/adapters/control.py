@@ -1,0 +1,94 @@
+"""A control task that is given as environments with Gymnasium's interface."""
+
+import functools
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lsopt.engine.episode import OUT_OF_BUDGET, TERMINATED
+from lsopt.errors import InputError
+from lsopt.interfaces.problem import ControlProblem, Instance, State
+from lsopt.primitives import random_bits
+
+if TYPE_CHECKING:
+    from lsopt.engine.stepwise import Slots
+
+_USUAL_STEPS = 1000
+
+
+def import_gymnasium() -> Any:
+    try:
+        import gymnasium
+    except ImportError:
+        raise InputError("This needs Gymnasium. In lsopt's folder, run: pip install '.[gym]'") from None
+    return gymnasium
+
+
+class HostControlProblem(ControlProblem):
+    """A task whose episodes run in Gymnasium environments, with vector observations and discrete actions."""
+
+    compiled = False
+    at_once = 256
+    """About how many environments may be open together."""
+
+    @abstractmethod
+    def make(self, gymnasium: Any) -> Any:
+        """A new environment. Its time limit is the default budget: as `--steps`, it is a truncation."""
+
+    @functools.cached_property
+    def _facts(self) -> tuple[int, int, int]:
+        """The size of an observation, the number of actions and the time limit."""
+        gymnasium = import_gymnasium()
+        with self.make(gymnasium) as environment:
+            observations, actions = environment.observation_space, environment.action_space
+            limit = getattr(environment.spec, "max_episode_steps", None)
+        if not isinstance(observations, gymnasium.spaces.Box) or len(observations.shape) != 1:
+            raise InputError(f"{self.label} must have vector observations, not {observations}.")
+        if not isinstance(actions, gymnasium.spaces.Discrete):
+            raise InputError(f"{self.label} must have discrete actions, not {actions}.")
+        return observations.shape[0], int(actions.n), limit or _USUAL_STEPS
+
+    def generate(self, rng: np.random.Generator) -> Instance:
+        return Instance(self._facts[0], {"salt": rng.integers(1 << 62)})
+
+    @property
+    def identity(self) -> str:
+        return self.spec
+
+    def moves(self, instance: Instance) -> int:
+        return self._facts[1]
+
+    def steps(self, instance: Instance) -> int:
+        return self._facts[2]
+
+    def return_scale(self, instance: Instance) -> float:
+        return 1 / self.steps(instance)
+
+    def state(self, instance: Instance) -> State:
+        return {"seed": (np.uint64, 1)}
+
+    def reset(self, p: Any) -> None:
+        p.seed[0] = random_bits(p) ^ np.uint64(p.salt)
+
+    def step(self, p: Any, move: int) -> float:
+        return 0.0
+
+    def _environment(self, slots: "Slots", row: int) -> Any:
+        return slots.resource(row, lambda: self.make(import_gymnasium()))
+
+    def host_begin(self, slots: "Slots", rows: np.ndarray) -> None:
+        seeds = slots.read("p.seed")[:, 0]
+        starts = [self._environment(slots, row).reset(seed=int(seeds[row]))[0] for row in rows]
+        slots.write("p.observation", rows, starts)
+
+    def host_advance(self, slots: "Slots", rows: np.ndarray) -> None:
+        moves, outcomes = slots.read("p.last_move")[:, 0], []
+        for row in rows:
+            environment = self._environment(slots, row)
+            outcomes.append(environment.step(int(environment.action_space.start + moves[row]))[:4])
+        observations, rewards, terminated, truncated = map(np.array, zip(*outcomes, strict=True))
+        slots.write("p.observation", rows, observations)
+        slots.write("p.value", rows, rewards)
+        slots.write("p.score", rows, slots.read("p.score")[rows, 0] + rewards.ravel())
+        slots.write("p.done", rows, np.where(terminated, TERMINATED, np.where(truncated, OUT_OF_BUDGET, 0)))

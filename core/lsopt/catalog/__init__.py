@@ -1,0 +1,1 @@
+"""Finding plugins, and checking the specs and arguments that name them."""

@@ -1,0 +1,31 @@
+"""The pluggy hook through which every plugin, built-in or not, is registered."""
+
+import importlib
+import pkgutil
+
+import pluggy
+
+from lsopt.interfaces.plugin import Plugin
+
+PROJECT = "lsopt"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def lsopt_plugins() -> list[type[Plugin]]:
+    """Return the plugin classes of this module, which an entry point in the group "lsopt" names."""
+    raise NotImplementedError
+
+
+def plugins_in(package: str) -> list[type[Plugin]]:
+    """The named plugin classes that a package's modules define. Modules named `_x` are not imported."""
+    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    modules = [importlib.import_module(f"{package}.{item.name}") for item in found if item.name[0] != "_"]
+    return [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Plugin)
+        if value.__module__ == module.__name__ and "name" in vars(value)
+    ]

@@ -1,0 +1,61 @@
+"""Turns specs such as `nk:n=64+qubo` into the plugins that they name."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from lsopt.catalog import registry
+from lsopt.errors import InputError
+from lsopt.interfaces.plugin import Plugin
+from lsopt.interfaces.problem import Problem
+
+P = TypeVar("P", bound=Plugin)
+
+Spec = str | Plugin | type[Plugin]
+"""A plugin named by a spec string, or given as a class or an object."""
+
+Specs = Spec | Sequence[Spec]
+
+
+def split_joined(specs: Specs) -> list[Spec]:
+    """The parts of `a+b`. A plus that no name follows, as in 1e+3, joins nothing."""
+    if isinstance(specs, str):
+        return list(re.split(r"\+(?=\s*[A-Za-z_])", specs))
+    return list(specs) if isinstance(specs, Sequence) else [specs]
+
+
+def common_ground(problems: Sequence[Problem]) -> frozenset[str]:
+    """What all these problems provide."""
+    return frozenset.intersection(*(problem.provides for problem in problems))
+
+
+def fitting(base: type[P], spec: Any, problems: Sequence[Problem], role: str = "default") -> P:
+    """Make the plugin that `spec` names, or else the one with `role`. It must suit the problems."""
+    provides = common_ground(problems)
+    installed = registry.installed()
+    plugin = installed.cast(base, role, provides) if spec is None else registry.create(base, spec)
+    if plugin and plugin.requires <= provides:
+        return plugin
+    names = " + ".join(dict.fromkeys(problem.name for problem in problems))
+    fit = ", ".join(sorted(name for name, other in installed.of(base).items() if other.requires <= provides))
+    what = f"The {plugin.kind} {plugin.name} has no meaning on" if plugin else f"No {role} {base.kind} suits"
+    raise InputError(f"{what} problem {names}. The {base.kind} plugins that fit: {fit or 'none'}.")
+
+
+def problems_of(specs: Specs | None) -> list[Problem]:
+    """The problems that a spec names, or the default one."""
+    if specs is None:
+        default = registry.installed().cast(Problem, "default")
+        if default is None:
+            raise InputError("No problem is installed as the default. Pass --problem.")
+        return [default]
+    problems = [registry.create(Problem, spec) for spec in split_joined(specs)]
+    if not problems or (len(problems) > 1 and "bits" not in common_ground(problems)):
+        raise InputError("Only problems over bits can be joined with +.")
+    if len({problem.spec for problem in problems}) < len(problems):
+        raise InputError(f"A problem is named twice in {joined(problems, 'label')}.")
+    return problems
+
+
+def joined(problems: Sequence[Problem], form: str = "spec") -> str:
+    return "+".join(getattr(problem, form) for problem in problems)

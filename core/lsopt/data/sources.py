@@ -1,0 +1,61 @@
+"""Turns what `solve` and `score` are given into one instance: a path, a matrix, edges or a reading."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from lsopt.catalog import registry
+from lsopt.catalog.arguments import checked
+from lsopt.data.reading import read_file
+from lsopt.errors import InputError
+from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.format import Format, Reading, Sense
+from lsopt.interfaces.problem import Instance
+
+
+@dataclass(frozen=True)
+class Source:
+    """An instance, and how it was read."""
+
+    instance: Instance
+    format: str
+    description: str
+
+    @classmethod
+    def open(
+        cls,
+        given: Any,
+        format: str | Format | None = None,
+        index: int | None = None,
+        sense: Sense | None = None,
+    ) -> "Source":
+        if sense not in (None, "max", "min"):
+            raise InputError(f"The sense must be 'max' or 'min', not {sense!r}.")
+        number = checked(index=index).get("index", 1)
+        if isinstance(given, str | os.PathLike):
+            reader, readings = read_file(given, format)
+            name, kind = os.fspath(given), reader.name
+        elif format is not None:
+            raise InputError("A format applies only to a file.")
+        else:
+            name, (kind, readings) = "The input", _in_memory(given)
+        if number > len(readings):
+            raise InputError(f"{name} has no instance {number}: it holds {len(readings)}, counted from 1.")
+        reading = readings[number - 1]
+        sense = sense or reading.sense
+        instance = registry.create(BitProblem, reading.problem).instance(reading.model, sense)
+        parts = [f"Read as {kind}: {reading.description}", f"{sense}imised"]
+        if len(readings) > 1:
+            parts.append(f"--index {number} of {len(readings)}")
+        return cls(instance, kind, "; ".join(parts) + ".")
+
+
+def _in_memory(given: Any) -> tuple[str, list[Reading]]:
+    """The problem with the role "matrix" or "edges" has a method `read` for such data."""
+    if isinstance(given, Reading):
+        return given.problem, [given]
+    role = "matrix" if hasattr(given, "shape") else "edges"
+    problem: Any = registry.installed().cast(BitProblem, role)
+    if problem is None:
+        raise InputError(f"No installed problem reads {role}.")
+    return problem.name, [problem.read(given)]

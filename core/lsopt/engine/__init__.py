@@ -1,0 +1,1 @@
+"""Runs candidates × instances × starts as one batch of episodes, on any device."""

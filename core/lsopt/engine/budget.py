@@ -1,0 +1,40 @@
+"""How long an episode may run."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsopt.interfaces.options import Option
+
+UNLIMITED = 1 << 53
+_COUNT = Option(None, "", minimum=1, maximum=UNLIMITED, type=int | None)
+_SECONDS = Option(None, "", above=0, maximum=1e9, type=float | None)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits per episode; the first one reached ends it. With none, the problem's default steps apply."""
+
+    steps: int | str | None = None
+    """A number, or a multiple of the instance's size such as "4N"."""
+    evaluations: int | None = None
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        multiple = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)?n", str(self.steps).strip().lower())
+        if multiple and float(multiple[1] or 1) > 0:
+            steps = f"{float(multiple[1] or 1):.12g}N"
+        else:
+            steps = _COUNT.parse("The number of steps, unless a multiple such as 4N,", self.steps)
+        object.__setattr__(self, "steps", steps)
+        object.__setattr__(self, "evaluations", _COUNT.parse("The number of evaluations", self.evaluations))
+        object.__setattr__(self, "seconds", _SECONDS.parse("The time limit", self.seconds))
+
+    def steps_for(self, sizes: np.ndarray, defaults: np.ndarray) -> np.ndarray:
+        """The step limit on each instance."""
+        if isinstance(self.steps, str):
+            return np.ceil(float(self.steps[:-1]) * sizes).astype(np.int64)
+        if self.steps is None and self.evaluations is None and self.seconds is None:
+            return defaults
+        return np.full(len(sizes), self.steps or self.evaluations or UNLIMITED, dtype=np.int64)

@@ -1,0 +1,205 @@
+"""The evaluator: splits a batch over packs, workers and slices of time."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lsopt import lanes
+from lsopt.data.instances import Instances
+from lsopt.engine import episode, workspace
+from lsopt.engine.batch import Episodes, Keep, Rollouts
+from lsopt.engine.budget import UNLIMITED, Budget
+from lsopt.engine.devices import Device, Kernel
+from lsopt.engine.packs import Pack, packed
+from lsopt.errors import InputError, LsoptError
+from lsopt.interfaces.agent import Agent
+
+Watch = Callable[[dict[str, Any], float], bool]
+"""Sees a worker's workspace and the seconds spent after each slice. True stops the whole batch."""
+
+_CALL_WORK = 20_000_000  # steps × size of one kernel call, some tens of milliseconds: Ctrl-C stays prompt
+_SHARED_WORK = 30_000  # below this, waking a second thread costs more than it saves
+_SLICE_SECONDS = 0.01
+MAX_KEPT_BYTES = 4 << 30
+
+
+@dataclass
+class Launch:
+    """The jobs of one pack."""
+
+    pack: Pack
+    arrays: dict[str, Any]
+    control: dict[str, float]
+    jobs: int
+    work: float
+    """Steps × size of the longest job."""
+    budget: Budget
+    watch: Watch | None
+    stopped: bool = False
+
+    def stop(self) -> None:
+        self.stopped = True
+
+    def control_array(self, **changes: float) -> np.ndarray:
+        values = self.control | changes
+        return np.array([values[name] for name in episode.CONTROL], np.float64)
+
+
+@dataclass
+class _Compiled:
+    kernel: Kernel
+    names: list[str]
+    spaces: dict[tuple, dict[str, Any]] = field(default_factory=dict)
+
+
+class Evaluator:
+    """Runs one agent on one set of instances. Results do not depend on how a batch is split."""
+
+    def __init__(self, agent: Agent, instances: Instances, device: Device) -> None:
+        self.agent, self.instances, self.device = agent, instances, device
+        self._compiled: dict[tuple, _Compiled] = {}
+
+    def run(
+        self,
+        params: np.ndarray,
+        episodes: Episodes,
+        budget: Budget = Budget(),
+        keep: Keep = Keep(),
+        watch: Watch | None = None,
+    ) -> Rollouts:
+        """Run every episode with each row of `params`."""
+        instances, device, which = self.instances, self.device, episodes.instances
+        candidates = np.zeros((len(params), params.shape[1] + lanes.PADDING), np.float32)
+        candidates[:, : params.shape[1]] = params
+        steps = budget.steps_for(instances.sizes[which], instances.steps[which])
+        every = max(1, keep.features_every)
+        phases = (episodes.move_keys % np.uint64(every)).astype(np.int64)
+        outputs = self._outputs(len(which) * len(candidates), int(steps.max()), keep)
+        shared = {"params": device.put(candidates)} | {f"out.{name}": out for name, out in outputs.items()}
+        control = {"fresh": 1, "until": UNLIMITED, "time_spent": 0, "candidates": len(candidates)}
+        control |= {"stride": instances.shape.stride, "every": every}
+        control["evaluation_limit"] = budget.evaluations or UNLIMITED
+        table = np.stack(
+            [which, np.arange(len(which)), episodes.start_keys, episodes.move_keys, steps, phases],
+            axis=1,
+            dtype=np.int64,
+            casting="unsafe",
+        )
+        seconds = 0.0
+        for pack, positions, indices in packed(instances, which, device):
+            rows = table[positions]
+            rows[:, 0] = indices
+            arrays = shared | pack.arrays | {"episodes": device.put(rows)}
+            work = float(steps[positions].max()) * (instances.shape.size + 16)
+            began = device.clock()
+            self.launch(Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch))
+            seconds += device.clock() - began
+        tally = device.get(outputs.pop("tally")).reshape(len(which), len(candidates), -1).T
+        value, (taken, moves, evaluations, done) = tally[0], tally[1:].astype(np.int64)
+        if (done == episode.FAULT).any() or not np.isfinite(value).all():
+            raise LsoptError(
+                "An episode met a NaN or infinite feature, score or reward, or a move out of range. "
+                "If a plugin is new, run `lsopt plugins check` on it."
+            )
+        scores = value * instances.unit[which] + instances.offset[which]
+        returns = value * instances.return_scale[which]
+        return Rollouts(
+            scores, returns, taken, moves, evaluations, done == episode.TERMINATED, outputs, phases, seconds
+        )
+
+    def _outputs(self, jobs: int, steps: int, keep: Keep) -> dict[str, Any]:
+        shape = self.instances.shape
+        kept_steps = -(-steps // keep.features_every) if keep.features_every else 0
+        rows: dict[str, tuple[Any, int]] = {
+            "tally": (np.float64, len(episode.TALLY)),
+            "bits": (np.int8, shape.size * keep.solutions),
+            "moves": (np.int32, steps * keep.paths),
+            "values": (np.float64, (steps + 1) * keep.paths),
+            "scores": (np.float64, (steps + 1) * keep.paths),
+            "features": (np.float32, kept_steps * self.agent.feature_count * shape.stride),
+        }
+        if jobs * sum(np.dtype(dtype).itemsize * length for dtype, length in rows.values()) > MAX_KEPT_BYTES:
+            raise InputError(
+                f"Keeping {jobs:,} episodes needs more than {MAX_KEPT_BYTES >> 30} GiB. "
+                "Use fewer instances, restarts or steps; recording needs a budget in steps."
+            )
+        return {name: self.device.zeros((jobs, length), dtype) for name, (dtype, length) in rows.items()}
+
+    def prepare(self, function: Callable[..., None], launch: Launch, slots: int) -> _Compiled:
+        """Compile `function(p, s, out)` for a pack's family, once."""
+        pack = launch.pack
+        types = tuple(array.dtype for array in pack.arrays.values())
+        key = (function.__qualname__, id(pack.problem), pack.gain_type, *pack.constants.values(), types)
+        if key not in self._compiled:
+            state = episode.layout(pack, self.agent, self.instances.shape)
+            program = episode.episode_program(function, pack, state)
+            arrays = launch.arrays | workspace.allocate(state, min(slots, 2), self.device)
+            arrays["control"] = self.device.put(launch.control_array())
+            kernel = self.device.compile(program, [arrays[name] for name in program.arrays])
+            self._compiled[key] = _Compiled(kernel, program.arrays)
+        return self._compiled[key]
+
+    def launch(self, launch: Launch) -> None:
+        """Run the jobs of one pack, whole episodes at a time."""
+        device, jobs = self.device, launch.jobs
+        state = episode.layout(launch.pack, self.agent, self.instances.shape)
+        slots = device.slots(jobs, workspace.slot_bytes(state))
+        compiled = self.prepare(episode.Episode(launch.pack.problem, self.agent).run, launch, slots)
+        sliced = bool(launch.watch or launch.budget.seconds or launch.work > _CALL_WORK)
+        workers = min(device.workers, jobs) if sliced or jobs * launch.work > _SHARED_WORK else 1
+        lengths = (
+            (slots, slots) if sliced or slots > 1 else (_SHARED_WORK / launch.work, _CALL_WORK / launch.work)
+        )
+        chunks = iter(list(_chunks(jobs, workers, *map(int, lengths))))
+        size = (slots, *((name, length) for name, _, length in workspace.flatten(state["p"], "")))
+        for stale in [key for key in compiled.spaces if key[1] != size]:
+            del compiled.spaces[stale]
+
+        def work(worker: int) -> None:
+            if (worker, size) not in compiled.spaces:
+                compiled.spaces[worker, size] = workspace.allocate(state, slots, device)
+            space = compiled.spaces[worker, size]
+            arrays = launch.arrays | space
+            rest = [arrays[name] for name in compiled.names[1:]]
+            for first, last in chunks:
+                if launch.stopped:
+                    return
+                for control in (
+                    self._slices(launch, space, last - first) if sliced else [launch.control_array()]
+                ):
+                    compiled.kernel(first, last, slots, device.put(control), *rest)
+
+        device.together(work, workers, launch.stop)
+
+    def _slices(self, launch: Launch, space: dict[str, Any], count: int) -> Iterator[np.ndarray]:
+        """The controls that take some episodes to their end in short calls, with the clock read between."""
+        limit = launch.budget.seconds or math.inf
+        aim = min(_SLICE_SECONDS, limit / 500)
+        began = time.perf_counter()
+        yield launch.control_array(until=0)
+        until, length = 0, 1.0
+        while True:
+            spent = time.perf_counter() - began
+            if launch.watch and launch.watch(space, spent):
+                launch.stop()
+            if launch.stopped or spent >= limit or self.device.get(space["p.done"][:count, 0]).all():
+                break
+            until += int(length)
+            called = time.perf_counter()
+            yield launch.control_array(fresh=0, until=until, time_spent=spent / limit)
+            length = max(1.0, length * min(2.0, aim / (time.perf_counter() - called)))
+        yield launch.control_array(fresh=0, until=0, time_spent=1)
+
+
+def _chunks(jobs: int, workers: int, shortest: int, longest: int) -> Iterator[tuple[int, int]]:
+    """Ranges of jobs that get shorter toward the end, so that workers finish together."""
+    first = 0
+    while first < jobs:
+        share = jobs if workers == 1 else max(shortest, (jobs - first) // (2 * workers))
+        last = min(jobs, first + max(1, min(longest, share)))
+        yield first, last
+        first = last

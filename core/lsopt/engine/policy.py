@@ -1,0 +1,97 @@
+"""A policy: encoders, a network and a head composed into one agent."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lsopt import lanes
+from lsopt.compiler.linker import define
+from lsopt.errors import InputError
+from lsopt.interfaces.agent import Agent, Shape
+from lsopt.interfaces.encoder import Encoder
+from lsopt.interfaces.head import Head
+from lsopt.interfaces.network import Network
+from lsopt.interfaces.problem import State
+from lsopt.primitives import INVALID, looked
+
+
+class JoinedEncoders:
+    """Several encoders as one. Kernels cannot loop over unlike objects, so the calls are written out."""
+
+    def __init__(self, encoders: Sequence[Encoder]) -> None:
+        self.members = {f"e{i}": encoder for i, encoder in enumerate(encoders)}
+        self.features: list[str] = []
+        lines = ["def observe(p, s, x):"]
+        for key, encoder in self.members.items():
+            lines += [f"    {key}.prepare(p, s.{key})", "    for i in range(p.n):"]
+            names = [f"{key}_{j}" for j in range(len(encoder.features))]
+            lines.append(f"        {', '.join(names)}, = {key}.encode(p, s.{key}, i)")
+            for name, feature in zip(names, encoder.features, strict=True):
+                if feature not in self.features:
+                    lines.append(f"        x[{len(self.features)} * p.stride + i] = {name}")
+                    self.features.append(feature)
+        self.observe = define("\n".join(lines), **self.members)
+        self.start = self._each("start", "")
+        self.moved = self._each("moved", ", move")
+
+    def _each(self, method: str, more: str) -> Any:
+        calls = "".join(f"\n    {key}.{method}(p, s.{key}{more})" for key in self.members)
+        return define(f"def {method}(p, s{more}):{calls}", **self.members)
+
+
+class Policy(Agent):
+    """Encodes every move, scores them with the network, and lets the head choose."""
+
+    def __init__(self, encoders: Sequence[Encoder], network: Network, head: Head, shape: Shape) -> None:
+        self.encoders = JoinedEncoders(encoders)
+        self.feature_count = len(self.encoders.features)
+        self.network = network.bind(self.feature_count, shape, head.relative)
+        self.head = head
+        self.compiled = network.compiled
+        self.looks_ahead = head.looks_ahead or any(encoder.looks_ahead for encoder in encoders)
+
+    def check_parameters(self, params: np.ndarray) -> None:
+        needed = len(self.network.initial(np.random.default_rng(0)))
+        if len(params) != needed:
+            raise InputError(
+                f"The policy has {len(params)} parameters, but on this problem it needs {needed}."
+            )
+
+    def state(self, shape: Shape) -> State:
+        return {
+            "features": (np.float32, self.feature_count * shape.stride),
+            "scores": (np.float32, shape.moves),
+            "encoders": {key: encoder.state(shape) for key, encoder in self.encoders.members.items()},
+            "network": self.network.state(shape),
+            "head": self.head.state(shape),
+        }
+
+    def start(self, p: Any, s: Any) -> None:
+        self.encoders.start(p, s.encoders)
+        self.head.start(p, s.head)
+
+    def observe(self, p: Any, s: Any) -> None:
+        self.encoders.observe(p, s.encoders, s.features)
+        looked(p, p.moves)
+
+    def pick(self, p: Any, s: Any) -> int:
+        """The head's choice among `s.scores`."""
+        zeros = lanes.spread(np.float32(0))  # unless a score is NaN or infinite
+        for i in range(0, p.moves, lanes.width()):
+            zeros = lanes.where(lanes.inside(i, p.moves), zeros * lanes.load(s.scores, i), zeros)
+        return INVALID if lanes.count(zeros != 0) else self.head.choose(p, s.head, s.scores)
+
+    def choose(self, p: Any, s: Any) -> int:
+        self.observe(p, s)
+        self.network.forward(p.params, s.network, s.features, s.scores, p.n, p.stride)
+        return self.pick(p, s)
+
+    def moved(self, p: Any, s: Any, move: int) -> None:
+        self.encoders.moved(p, s.encoders, move)
+        self.head.moved(p, s.head, move)
+
+    def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
+        length = self.feature_count * p.stride
+        for i in range(0, length, lanes.width()):
+            lanes.store(target, index * length + i, lanes.load(s.features, i))

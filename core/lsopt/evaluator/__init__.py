@@ -1,1 +1,0 @@
-"""Runs candidates × instances × starts as one batch, on any device."""

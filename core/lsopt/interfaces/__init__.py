@@ -1,0 +1,1 @@
+"""What a plugin author reads: one base class for each kind of plugin."""

@@ -1,0 +1,58 @@
+"""What the evaluator runs on a problem: a policy or a local search."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lsopt import lanes
+from lsopt.interfaces.problem import State
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The largest sizes among the instances of a batch."""
+
+    size: int
+    moves: int
+    gain_type: type
+
+    @property
+    def stride(self) -> int:
+        """The distance between two features of one move."""
+        return lanes.padded(self.size)
+
+
+class Stateful:
+    """A part with arrays of its own, `s`. Methods that take `p` are compiled."""
+
+    looks_ahead = False
+    """Whether it reads `p.pairs`, which bit problems then keep current: see `BitProblem.fill_pairs`."""
+
+    def state(self, shape: Shape) -> State:
+        """The arrays of `s`, as name: (dtype, length). They start each episode at zero."""
+        return {}
+
+    def start(self, p: Any, s: Any) -> None:
+        """Called before the first step."""
+
+    def moved(self, p: Any, s: Any, move: int) -> None:
+        """Called after each move, with the gains current. `p.step[0]` still is that move's step."""
+
+
+class Agent(Stateful, ABC):
+    """Chooses moves. Its candidate parameters are the float32 array `p.params`."""
+
+    feature_count = 0
+    compiled = True
+
+    @abstractmethod
+    def choose(self, p: Any, s: Any) -> int:
+        """Return the next move."""
+
+    def check_parameters(self, params: np.ndarray) -> None:
+        """Raise InputError if stored parameters do not fit this agent."""
+
+    def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
+        """Write the features of the last choice into place `index` of a recording."""

@@ -1,0 +1,113 @@
+"""The interface of problems over bits, where a move flips one bit and the score is the best value met."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lsopt.interfaces.problem import Instance, Problem, State
+from lsopt.primitives import below
+
+
+class BitProblem(Problem):
+    """Scores bits exactly, and keeps the gain of every flip current."""
+
+    provides = frozenset({"bits"})
+
+    @abstractmethod
+    def objective(self, instance: Instance, bits: np.ndarray) -> Sequence[Any] | np.ndarray:
+        """The exact objective of each row of `bits`, in plain Python or NumPy. Reported figures use it."""
+
+    def violations(self, instance: Instance, bits: np.ndarray) -> int:
+        """The number of hard constraints that one solution breaks."""
+        return 0
+
+    def scores(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
+        """The exact score of each row of `bits`. Override it to penalise violations as the value does."""
+        objectives = np.asarray(self.objective(instance, bits), dtype=np.float64)
+        return objectives if instance.sense == "max" else -objectives
+
+    def bound(self, instance: Instance) -> float | None:
+        """A value that no solution can exceed, if one is known: reaching it ends `solve`."""
+        return None
+
+    @abstractmethod
+    def reset(self, p: Any) -> Any:
+        """Compute `p.gains` and this plugin's state from `p.bits`, and return the value."""
+
+    def flip(self, p: Any, i: int) -> None:
+        """`p.bits[i]` has just changed: update `p.gains` and this plugin's state. Override it for speed."""
+        self.reset(p)
+
+    def fill_pairs(self, p: Any) -> None:
+        """Set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for all a ≠ b."""
+        for a in range(p.n):
+            for b in range(p.n):
+                p.pairs[a * p.stride + b] = p.gains[b]
+            p.bits[a] ^= 1
+            self.flip(p, a)
+            for b in range(p.n):
+                p.pairs[a * p.stride + b] = p.gains[b] - p.pairs[a * p.stride + b]
+            p.bits[a] ^= 1
+            self.flip(p, a)
+
+    def update_pairs(self, p: Any, i: int) -> None:
+        """After `flip`, bring `p.pairs` up to date, if a method looks ahead. Override it for speed."""
+        self.fill_pairs(p)
+
+    def episode_state(self, instance: Instance) -> State:
+        value_type = np.int64 if np.issubdtype(instance.gain_type, np.integer) else np.float64
+        return {
+            "bits": (np.int8, instance.size),
+            "gains": (instance.gain_type, instance.size),
+            "value": (value_type, 1),
+            "score": (value_type, 1),
+            "best_bits": (np.int8, instance.size),
+            "trail": (np.int32, instance.size),
+            "trail_length": (np.int64, 1),
+            **self.state(instance),
+        }
+
+    def moves(self, instance: Instance) -> int:
+        return instance.size
+
+    def steps(self, instance: Instance) -> int:
+        return 2 * instance.size
+
+    def return_scale(self, instance: Instance) -> float:
+        return instance.gain_scale / instance.size
+
+    def begin(self, p: Any) -> None:
+        draw_bits(p)
+        p.value[0] = self.reset(p)
+        p.score[0] = p.value[0]
+
+    def advance(self, p: Any, move: int) -> None:
+        take_flip(p, move)
+        self.flip(p, move)
+
+
+def draw_bits(p: Any) -> None:
+    for i in range(p.n):
+        p.bits[i] = below(p, 2)
+        p.best_bits[i] = p.bits[i]
+
+
+def take_flip(p: Any, move: int) -> None:
+    """Flip a bit and track the best solution, in amortised constant time: the flips since are replayed."""
+    p.value[0] += p.gains[move]
+    p.bits[move] ^= 1
+    length = p.trail_length[0]
+    if length < p.n:
+        p.trail[length] = move
+    p.trail_length[0] = length + 1
+    if p.value[0] > p.score[0]:
+        p.score[0] = p.value[0]
+        p.trail_length[0] = 0
+        if length < p.n:
+            for j in range(length + 1):
+                p.best_bits[p.trail[j]] ^= 1
+        else:
+            for i in range(p.n):
+                p.best_bits[i] = p.bits[i]

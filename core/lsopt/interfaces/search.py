@@ -1,0 +1,44 @@
+"""The interface of local searches, whose training is the tuning of their parameters."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from lsopt.interfaces.agent import Agent
+from lsopt.interfaces.optimizer import Memory, Optimizer, Plan
+from lsopt.interfaces.problem import Instance, Problem
+
+if TYPE_CHECKING:
+    from lsopt.learning.task import Task
+
+
+class LocalSearch(Optimizer, Agent):
+    """A hand-written policy. Its parameters, `p.params`, are tuned on training instances."""
+
+    kind = "search"
+    requires = frozenset({"bits"})
+    parameters: ClassVar[tuple[str, ...]] = ()
+
+    def grid(self, size: int) -> np.ndarray:
+        """The candidates to tune among, [candidate, parameter], for instances of up to `size` bits."""
+        return np.zeros((1, 0))
+
+    def untuned(self, instance: Instance) -> np.ndarray:
+        """The parameters for one instance when there is no time to tune, as in `solve`."""
+        grid = self.grid(instance.size)
+        return grid[len(grid) // 2]
+
+    def plan(self, problem: Problem) -> Plan:
+        # Searches are cheap, and a baseline tuned on a handful of episodes would flatter its rivals.
+        return Plan(generations=4, batch=1000, validations=1, validation_starts=1, slack=12)
+
+    def initialise(self, task: "Task") -> Memory:
+        grid = self.grid(task.shape.size)
+        return {"policy": grid[len(grid) // 2], "grid": grid, "totals": np.zeros(len(grid))}
+
+    def step(self, task: "Task", memory: Memory) -> None:
+        """Race the candidates: all survivors meet one more batch, and the best quarter goes on."""
+        if len(memory["grid"]) > 1:
+            totals = memory["totals"] + task.evaluate(memory["grid"])
+            kept = np.argsort(-totals, kind="stable")[: max(4, len(totals) // 4)]
+            memory.update(policy=memory["grid"][kept[0]], grid=memory["grid"][kept], totals=totals[kept])

@@ -1,0 +1,22 @@
+"""The interface of trained policies that come inside a package."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lsopt.interfaces.plugin import Plugin
+
+if TYPE_CHECKING:
+    pass
+
+
+class ShippedPolicy(Plugin):
+    """A result file inside a package, under a name."""
+
+    kind = "policy"
+    path: Path
+    command: ClassVar[str] = ""
+    """The command line that trains it again."""
+
+    @classmethod
+    def describe(cls) -> dict[str, Any]:
+        return super().describe() | {"command": cls.command}

@@ -1,0 +1,1 @@
+"""Training and testing one method."""

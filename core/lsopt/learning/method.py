@@ -1,0 +1,103 @@
+"""A method: an optimizer with the encoder, network and head that it trains, or a local search alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lsopt.catalog import registry
+from lsopt.catalog.specs import Spec, Specs, fitting, split_joined
+from lsopt.data.instances import Instances
+from lsopt.engine.policy import Policy
+from lsopt.errors import InputError
+from lsopt.interfaces.agent import Agent, Shape
+from lsopt.interfaces.encoder import Encoder
+from lsopt.interfaces.head import Head
+from lsopt.interfaces.network import Network
+from lsopt.interfaces.optimizer import Optimizer
+from lsopt.interfaces.plugin import Plugin
+from lsopt.interfaces.problem import Problem
+from lsopt.interfaces.search import LocalSearch
+
+MAX_LOOKAHEAD_SIZE = 5000
+
+
+@dataclass(frozen=True)
+class Method:
+    optimizer: Optimizer
+    encoders: tuple[Encoder, ...] = ()
+    network: Network | None = None
+    head: Head | None = None
+
+    @classmethod
+    def of(
+        cls,
+        problems: Sequence[Problem],
+        optimizer: Spec | None = None,
+        encoder: Specs | None = None,
+        network: Spec | None = None,
+        head: Spec | None = None,
+    ) -> "Method":
+        """Resolve specs, with defaults that suit the problems."""
+        chosen = fitting(Optimizer, optimizer, problems)
+        specs = [None] if encoder is None else split_joined(encoder)
+        if isinstance(chosen, LocalSearch):
+            # Unused, but a misspelt name should not pass in silence.
+            for base, spec in [*((Encoder, spec) for spec in specs), (Network, network), (Head, head)]:
+                if spec is not None:
+                    registry.create(base, spec)
+            return cls(chosen)
+        encoders = tuple(fitting(Encoder, spec, problems) for spec in specs)
+        return cls(chosen, encoders, fitting(Network, network, problems), fitting(Head, head, problems))
+
+    def check(self, instances: Instances) -> None:
+        """Raise InputError unless every part suits these instances."""
+        for plugin in self.plugins:
+            fitting(Optimizer if plugin is self.optimizer else _kind_of(plugin), plugin, instances.problems)
+        agent = self.agent(instances.shape)
+        if agent.looks_ahead and instances.shape.size > MAX_LOOKAHEAD_SIZE:
+            raise InputError(f"A method that looks ahead takes at most {MAX_LOOKAHEAD_SIZE:,} bits.")
+        agent.state(instances.shape)
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [part for part in (*self.encoders, self.network, self.head, self.optimizer) if part]
+
+    @property
+    def uses_torch(self) -> bool:
+        return self.optimizer.follows_gradients or bool(self.network and not self.network.compiled)
+
+    def agent(self, shape: Shape, sampling: bool = False) -> Agent:
+        """What the evaluator runs. With `sampling`, the head is one that has a distribution."""
+        if isinstance(self.optimizer, LocalSearch):
+            return self.optimizer
+        assert self.network and self.head
+        head = self.head
+        if sampling and not head.has_distribution:
+            head = registry.installed().cast(Head, "sampler") or head
+        return Policy(self.encoders, self.network, head, shape)
+
+    def settings(self) -> dict[str, Any]:
+        """The full specs, and what the leaderboard needs to know without the plugins."""
+        settings: dict[str, Any] = {"optimizer": self.optimizer.spec}
+        if self.network and self.head:
+            settings["encoder"] = "+".join(encoder.spec for encoder in self.encoders)
+            settings |= {"network": self.network.spec, "head": self.head.spec}
+        else:
+            settings["parameters"] = ",".join(getattr(self.optimizer, "parameters", ()))
+        return settings | {"reads_structure": any(plugin.reads_structure for plugin in self.plugins)}
+
+    @property
+    def label(self) -> str:
+        """The short specs of the parts, without a network that is the default."""
+        parts = ["+".join(encoder.label for encoder in self.encoders)]
+        network = self.network
+        if network and not (
+            "default" in vars(type(network)).get("roles", ()) and network.label == network.name
+        ):
+            parts.append(network.label)
+        parts += [self.head.label if self.head else "", self.optimizer.label]
+        return " ".join(filter(None, parts))
+
+
+def _kind_of(plugin: Plugin) -> type[Plugin]:
+    return next(base for base in (Encoder, Network, Head) if isinstance(plugin, base))

@@ -1,0 +1,163 @@
+"""What a run or an evaluation found."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+
+@dataclass
+class Cost:
+    """What training took. Counts are of training episodes only; times leave out compilation."""
+
+    episodes: int = 0
+    moves: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
+    rollout_seconds: float = 0.0
+    validation_seconds: float = 0.0
+
+    @property
+    def update_seconds(self) -> float:
+        return self.seconds - self.rollout_seconds - self.validation_seconds
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its standard error."""
+
+    mean: float
+    stderr: float
+
+    @classmethod
+    def of(cls, scores: np.ndarray) -> "Estimate":
+        """From scores [instance, start]. Starts on one instance are not independent, so they count as one."""
+        samples = scores.mean(axis=1) if len(scores) > 1 else scores[0]
+        stderr = samples.std(ddof=1) / np.sqrt(len(samples)) if len(samples) > 1 else 0.0
+        return cls(float(samples.mean()), float(stderr))
+
+
+@dataclass
+class Test:
+    """One policy or search on the test instances."""
+
+    __test__ = False
+    scores: np.ndarray
+    """[instance, start], recomputed exactly from the bits. Higher is better."""
+    moves: int
+    evaluations: int
+    seconds: float
+    solutions: np.ndarray | None = None
+    """[instance, bit]: the best one met on each instance, padded with zeros."""
+    trajectories: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    """One training seed."""
+
+    seed: int
+    weights: np.ndarray
+    """The parameters with the best validation score, or a search's tuned parameters."""
+    generation: int = 0
+    cost: Cost = field(default_factory=Cost)
+    validation: dict[str, Any] = field(default_factory=dict)
+    """Curves with a point per validation: generation, episodes, moves, seconds and score."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """Curves with a point per generation: the mean return and the optimizer's own figures."""
+    resume: dict[str, Any] = field(default_factory=dict)
+    test: Test | None = None
+
+
+@dataclass
+class Result:
+    """Everything that a result file holds."""
+
+    settings: dict[str, Any]
+    """The resolved specs and budgets. A setting that does not apply is absent."""
+    fingerprints: dict[str, np.ndarray]
+    """A digest of every instance, by split."""
+    device: str
+    versions: dict[str, str]
+    status: Literal["running", "interrupted", "complete"] = "running"
+    runs: list[Run] = field(default_factory=list)
+    baseline: Run | None = None
+    """The tuned search named by the setting `baseline`, on the same test instances and starts."""
+    path: Path | None = None
+    method: Any = field(default=None, repr=False)
+    problems: list[Any] = field(default_factory=list, repr=False)
+    """With `method`, the plugin objects behind a result that was made in this process."""
+
+    @property
+    def name(self) -> str:
+        return self.settings["name"]
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Test scores, [run, instance, start]."""
+        return np.array([run.test.scores for run in self.runs if run.test])
+
+    @property
+    def test(self) -> Estimate | None:
+        """The mean test score of all runs. Its error is that of the sample of instances."""
+        return Estimate.of(self.scores.mean(axis=0)) if len(self.scores) else None
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation of the mean test score over training seeds."""
+        return float(self.scores.mean(axis=(1, 2)).std(ddof=1)) if len(self.scores) > 1 else None
+
+    @property
+    def lead(self) -> Estimate | None:
+        """The paired difference from the baseline."""
+        if self.baseline and self.baseline.test and len(self.scores):
+            return Estimate.of(self.scores.mean(axis=0) - self.baseline.test.scores)
+        return None
+
+    @property
+    def train(self) -> Cost:
+        """The cost of all runs together."""
+        return Cost(*map(sum, zip(*(dataclasses.astuple(run.cost) for run in self.runs), strict=True)))
+
+    @property
+    def overlap(self) -> int:
+        """How many test instances were also trained or validated on."""
+        seen = [prints for split, prints in self.fingerprints.items() if split != "test"]
+        return int(np.isin(self.fingerprints["test"], np.concatenate(seen)).sum()) if seen else 0
+
+    def summary(self) -> dict[str, Any]:
+        """The main figures, ready for JSON."""
+        train, baseline, lead = self.train, self.baseline, self.lead
+        tests = [run.test for run in self.runs if run.test]
+        summary: dict[str, Any] = {
+            "name": self.name,
+            "status": self.status,
+            "device": self.device,
+            "out": self.path and str(self.path),
+            "settings": self.settings,
+            "train": dataclasses.asdict(train) | {"update_seconds": train.update_seconds},
+            "runs": [_summarise(run) for run in self.runs],
+            "test": self.test and dataclasses.asdict(self.test),
+            "baseline": baseline and _summarise(baseline),
+        }
+        if summary["test"]:
+            summary["test"] |= {
+                key: sum(getattr(t, key) for t in tests) for key in ("moves", "evaluations", "seconds")
+            }
+            summary["test"] |= {
+                "spread": self.spread,
+                "instances": len(tests[0].scores),
+                "overlap": self.overlap,
+            }
+        if lead:
+            summary["baseline"] |= {"name": self.settings["baseline"], "lead": dataclasses.asdict(lead)}
+        return summary
+
+
+def _summarise(run: Run) -> dict[str, Any]:
+    scores = run.validation.get("score", ())
+    summary: dict[str, Any] = {"seed": run.seed, "generations": run.generation}
+    tested = dataclasses.asdict(Estimate.of(run.test.scores)) if run.test else {}
+    return summary | {"validation": float(max(scores)) if len(scores) else None} | tested

@@ -1,0 +1,85 @@
+"""Results as HDF5 that plain h5py reads: groups for dicts, datasets for arrays, attributes for the rest."""
+
+import dataclasses
+import io
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from lsopt.errors import InputError, PluginError
+from lsopt.files import PathLike, write_file
+from lsopt.results.result import Cost, Result, Run, Test
+
+FORMAT_VERSION = 1
+_NOT_STORED = ("path", "method", "problems")
+
+
+def save(result: Result, path: PathLike) -> None:
+    """Write a result file, whole or not at all."""
+    tree = {key: value for key, value in vars(result).items() if key not in _NOT_STORED}
+    tree |= {"format_version": FORMAT_VERSION, "runs": {str(i): run for i, run in enumerate(result.runs)}}
+    image = io.BytesIO()
+    with h5py.File(image, "w", libver="v110") as file:  # this layout has checksums on its metadata
+        _write(file, tree)
+    write_file(Path(path), image.getbuffer())
+
+
+def _write(group: h5py.Group, tree: dict[str, Any]) -> None:
+    for key, value in tree.items():
+        if dataclasses.is_dataclass(value) or isinstance(value, dict):
+            _write(
+                group.create_group(key, track_order=True), value if isinstance(value, dict) else vars(value)
+            )
+        elif isinstance(value, str | int | float | np.generic):
+            group.attrs[key] = value
+        elif value is not None:
+            array = np.asarray(value)
+            if array.dtype == object:
+                raise PluginError(
+                    f"Cannot store {key!r}: only arrays, numbers, text and dicts go into a result."
+                )
+            group.create_dataset(key, data=array, fletcher32=bool(array.ndim and array.size))
+
+
+def _read(group: h5py.Group, skipped: tuple[str, ...]) -> dict[str, Any]:
+    tree = {
+        key: value.item() if isinstance(value, np.generic) else value for key, value in group.attrs.items()
+    }
+    for key in group:
+        if key not in skipped:
+            item = group[key]
+            tree[key] = _read(item, skipped) if isinstance(item, h5py.Group) else item[()]
+    return tree
+
+
+def _run(tree: dict[str, Any]) -> Run:
+    tree.update(cost=Cost(**tree["cost"]), test=Test(**tree["test"]) if "test" in tree else None)
+    return Run(**tree)
+
+
+def load(path: PathLike, brief: bool = False) -> Result:
+    """Read a result file. `brief` leaves out solutions, trajectories, training curves and resume state."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path}: {'is a folder, not a result file' if path.is_dir() else 'no such file'}.")
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            version = file.attrs.get("format_version")
+            if version is None:
+                raise InputError(f"{path} is HDF5, but not an lsopt result file.")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has result format {version}, and this lsopt reads up to {FORMAT_VERSION}. "
+                    "Upgrade lsopt to open it."
+                )
+            tree = _read(file, ("solutions", "trajectories", "training", "resume") if brief else ())
+        del tree["format_version"]
+        tree["runs"] = [_run(tree["runs"][str(i)]) for i in range(len(tree["runs"]))]
+        tree["baseline"] = _run(tree["baseline"]) if "baseline" in tree else None
+        return Result(**tree, path=path)
+    except InputError:
+        raise
+    except (OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{path} is damaged, or is not an lsopt result file: {error}") from error

@@ -1,0 +1,1 @@
+"""The search for the best solution of one instance."""

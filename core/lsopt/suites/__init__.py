@@ -1,0 +1,1 @@
+"""Grids of methods, problems and seeds, on one machine or a cluster."""

@@ -1,0 +1,149 @@
+"""One cell of a suite: what it computes, and whether a stored result is still that."""
+
+import functools
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lsopt.catalog import registry
+from lsopt.catalog.arguments import checked
+from lsopt.commands.evaluate import evaluate
+from lsopt.engine.devices import Device
+from lsopt.errors import InputError, LsoptError
+from lsopt.interfaces.plugin import parse_spec
+from lsopt.interfaces.shipped_policy import ShippedPolicy
+from lsopt.learning.experiment import Experiment
+from lsopt.monitoring import Observer
+from lsopt.results import storage
+from lsopt.results.naming import DIGEST, difference, digest, resolved
+from lsopt.results.result import Result
+from lsopt.text import printable, slug
+
+PATHS = ("train", "validation", "test")
+
+
+_STAMPS = ("cell", "published", "remark")
+
+
+class Changed(InputError):
+    """A cell's file holds the result of other settings."""
+
+
+def contents(path: Path) -> dict[str, bytes]:
+    """A file, or the visible files under a folder, by their path from its parent."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    path = path.resolve()
+    files = [file for file in sorted(path.rglob("*")) if file.is_file()] if path.is_dir() else [path]
+    return {
+        file.relative_to(path.parent).as_posix(): file.read_bytes()
+        for file in files
+        if not any(part[0] == "." for part in file.relative_to(path).parts)
+    }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one problem with one seed."""
+
+    problem: str
+    name: str
+    settings: dict[str, Any]
+    """Arguments of `evaluate` if there is a `method`, else of `run`."""
+    published: float | None = None
+    remark: str = ""
+    fingerprint: str = ""
+    """The digest that the test instances must have."""
+
+    @property
+    def label(self) -> str:
+        return printable(f"{self.problem} / {self.name} / seed {self.settings['seed']}")
+
+    @property
+    def file_name(self) -> str:
+        return f"{slug(self.problem)}_{slug(self.name)}_seed{self.settings['seed']}.h5"
+
+    @property
+    def inputs(self) -> dict[str, Path]:
+        """The files and folders that it reads, by setting."""
+        paths = {key: Path(self.settings[key]) for key in PATHS if key in self.settings}
+        method = self.settings.get("method", "")
+        return paths | ({"method": Path(method)} if method.lower().endswith(".h5") else {})
+
+    @functools.cached_property
+    def identity(self) -> dict[str, Any]:
+        """The settings, with specs in full and files by their content."""
+        files, method = self.inputs, self.settings.get("method", "")
+        if "method" not in files and parse_spec(method)[0].lower() in registry.installed().of(ShippedPolicy):
+            files["method"] = registry.create(ShippedPolicy, method).path
+        digests = {key: DIGEST + _digest_of(path) for key, path in files.items()}
+        return resolved(self.settings | digests)
+
+    def check(self) -> None:
+        """Raise InputError if a spec is invalid or an input is missing."""
+        _ = self.identity
+
+    def is_finished_in(self, stored: Result) -> bool:
+        """Whether nothing is left to do. Raises Changed if `stored` was finished with other settings."""
+        if stored.status != "complete" or "cell" not in stored.settings:
+            return False
+        now = self.identity
+        try:
+            then = resolved(json.loads(stored.settings["cell"]))
+        except InputError as error:
+            raise Changed(f"Its settings are no longer valid: {error}") from None
+        if then != now:
+            raise Changed(f"It was run with {difference(then, now)}.")
+        if self.fingerprint not in ("", digest(stored.fingerprints["test"])):
+            raise Changed("It was tested on other instances than those that the suite pins.")
+        return True
+
+    def stamp(self, result: Result) -> bool:
+        """Write into a finished result what `bench` and leaderboards read. Returns whether it was new."""
+        values = (json.dumps(self.identity, sort_keys=True), self.published, self.remark or None)
+        before = result.settings
+        result.settings = {key: value for key, value in before.items() if key not in _STAMPS}
+        result.settings |= {k: v for k, v in zip(_STAMPS, values, strict=True) if v is not None}
+        result.settings["name"] = self.name
+        return result.settings != before
+
+    def compute(self, path: Path, resume: bool, force: bool, device: Device, progress: Observer) -> Result:
+        """Train or test. Checkpoints go to `path`, which the caller holds and finally writes.
+
+        With `force`, a file that cannot be resumed is replaced.
+        """
+        settings: dict[str, Any] = self.settings | {"name": self.name}
+        if "method" in settings:
+            if resume and not force:
+                raise Changed("Its file was not written by this cell.")
+            result = evaluate(**settings, device=device, progress=progress)
+            self._check_instances(result)
+            return result
+        baseline = settings.pop("baseline", True)
+        experiment = Experiment(checked(**settings), baseline, device, progress)
+        self._check_instances(experiment.result)
+        experiment.result.path = path
+        if resume:
+            try:
+                experiment.take_up(storage.load(path))
+            except InputError as error:
+                if not force:
+                    raise Changed(str(error)) from None
+        return experiment.finish()
+
+    def _check_instances(self, result: Result) -> None:
+        found = digest(result.fingerprints["test"])
+        if self.fingerprint not in ("", found):
+            raise LsoptError(
+                f"The test instances have fingerprint {found}, but the suite pins {self.fingerprint}, so "
+                f"scores would not be comparable. NumPy {np.__version__} may draw other random numbers."
+            )
+
+
+def _digest_of(path: Path) -> str:
+    digests = [hashlib.sha256(content).digest() for content in contents(path).values()]
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]

@@ -1,0 +1,15 @@
+"""Users' text in file names and on terminals."""
+
+import re
+from typing import Any
+
+
+def slug(text: str) -> str:
+    """Text as part of a file name."""
+    words = re.sub(r"[\W_]+", "-", text.replace("=", "").lower()).strip("-")
+    return words.encode()[:100].decode(errors="ignore") or "unnamed"
+
+
+def printable(text: Any) -> str:
+    """Text on one line, with control characters spelt out so that they steer no terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
