@@ -53,6 +53,7 @@ def read_file(
 def _detect(text: Text) -> Format:
     formats = [plugin() for _, plugin in sorted(installed().of(Format).items())]
     matching = [candidate for candidate in formats if candidate.matches(text)]
+    matching = [candidate for candidate in matching if text.ending in candidate.endings] or matching
     if len(matching) == 1:
         return matching[0]
     if matching:

@@ -1,6 +1,7 @@
 """Turns what `solve` and `score` are given into one instance: a path, a matrix, edges or a reading."""
 
 import os
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,10 @@ class Source:
     instance: Instance
     format: str
     description: str
+    labels: Sequence[Hashable] | None = None
+    """The name of each variable, in the order of the bits. None if the input only numbers them."""
+    spin: bool = False
+    """Whether the input's variables are spins: -1 where the bit is 0, and 1 where it is 1."""
 
     @classmethod
     def open(
@@ -47,7 +52,7 @@ class Source:
         parts = [f"Read as {kind}: {reading.description}", f"{sense}imised"]
         if len(readings) > 1:
             parts.append(f"--index {number} of {len(readings)}")
-        return cls(instance, kind, "; ".join(parts) + ".")
+        return cls(instance, kind, "; ".join(parts) + ".", reading.labels, reading.spin)
 
 
 def _in_memory(given: Any) -> tuple[str, list[Reading]]:

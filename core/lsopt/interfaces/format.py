@@ -1,8 +1,10 @@
 """The interface of instance file formats."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from pathlib import PurePath
+from typing import Any, ClassVar, Literal
 
 from lsopt.errors import InputError
 from lsopt.interfaces.plugin import Plugin
@@ -16,6 +18,12 @@ class Text:
 
     name: str
     content: str
+
+    @property
+    def ending(self) -> str:
+        """The name's ending in lower case, without that of its compression: ".qs" for "a.QS.xz"."""
+        path = PurePath(self.name.lower())
+        return PurePath(path.stem).suffix if path.suffix in (".gz", ".bz2", ".xz") else path.suffix
 
     def error(self, line: int | None, cause: str) -> InputError:
         """Build the error that names this file, the line (from 1) and the cause."""
@@ -31,6 +39,10 @@ class Reading:
     sense: Sense
     description: str
     """How the file was read, in one line: sizes and conventions."""
+    labels: Sequence[Hashable] | None = None
+    """The name of each variable, in the order of the bits. None if the input only numbers them."""
+    spin: bool = False
+    """Whether the input's variables are spins: -1 where the bit is 0, and 1 where it is 1."""
 
 
 class Format(Plugin, ABC):
@@ -38,6 +50,9 @@ class Format(Plugin, ABC):
 
     kind = "format"
     suffix = ".txt"
+    """The ending of the files that `lsopt generate` writes."""
+    endings: ClassVar[tuple[str, ...]] = ()
+    """The endings that decide for this format when several match."""
 
     def matches(self, text: Text) -> bool:
         """Whether a file looks like this format. When several do, the user is asked to choose."""

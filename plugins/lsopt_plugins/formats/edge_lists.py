@@ -1,18 +1,27 @@
 """The formats made of `n m` and m lines `i j w`: `maxcut`, `biqmac`, `mqlib` and `orlib`."""
 
+import re
 import weakref
 from collections import defaultdict
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 
 import lsopt
 from lsopt_plugins.formats import detection
 from lsopt_plugins.formats.entries import Entries, check_writable
-from lsopt_plugins.formats.lines import MAX_ENTRIES, MAX_VARIABLES, Header, quote, without_hash_comments
+from lsopt_plugins.formats.lines import (
+    MAX_ENTRIES,
+    MAX_VARIABLES,
+    NUMBER,
+    Header,
+    quote,
+    without_hash_comments,
+)
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.formats.writing import decimals, describe, entry_lines
-from lsopt_plugins.models import FLOAT_DIGITS, Graph, Quadratic, Weights
+from lsopt_plugins.models import FLOAT_DIGITS, Exact, Graph, Quadratic, Weights
 
 # Three formats need the entries to tell whether a file is theirs, and then one of them reads it.
 _parsed: weakref.WeakKeyDictionary[lsopt.Text, tuple[Entries, str]] = weakref.WeakKeyDictionary()
@@ -37,14 +46,14 @@ def _is_matrix(text: lsopt.Text) -> bool:
         return False
 
 
-def _symmetric_reading(entries: Entries, sense: lsopt.Sense, note: str) -> lsopt.Reading:
+def _symmetric_reading(entries: Entries, sense: lsopt.Sense, note: str, offset: Exact = 0) -> lsopt.Reading:
     if repeats := entries.repeats():
         _, line, earlier = repeats
         cause = f"this pair is already on line {earlier}, and one entry stands for both (i,j) and (j,i) here."
         raise entries.tokens.text.error(line, cause)
     if (huge := np.abs(entries.weights.values) > np.finfo(float).max / 2).any():
         raise entries.tokens.text.error(entries.line(int(huge.argmax())), "this weight is too large.")
-    model = Quadratic(entries.n, entries.pairs, entries.weights.doubled(~entries.diagonal))
+    model = Quadratic(entries.n, entries.pairs, entries.weights.doubled(~entries.diagonal), offset)
     return entries.reading(model, sense, "off-diagonal entries count twice", note)
 
 
@@ -88,11 +97,13 @@ class _SymmetricMatrix(lsopt.Format):
     sense: lsopt.Sense
 
     def matches(self, text: lsopt.Text) -> bool:
-        return _is_matrix(text)
+        return _is_matrix(text) or (text.ending in self.endings and detection.is_edge_list(text))
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
         entries, stray = _parse(text)
-        return [_symmetric_reading(entries, self.sense, stray)]
+        found = re.search(rf"#[ \t]*ObjectiveOffset[ \t]+({NUMBER})", text.content)
+        offset = Fraction(found[1]) if found else Fraction(0)
+        return [_symmetric_reading(entries, self.sense, stray, offset)]
 
     def write(self, model: Quadratic) -> str:
         return _write_symmetric(model, self.name)
@@ -103,6 +114,7 @@ class BiqMac(_SymmetricMatrix):
 
     name = "biqmac"
     suffix = ".sparse"
+    endings = (".sparse", ".qs")
     sense = "min"
 
 

@@ -66,7 +66,7 @@ class Entries:
         """The reading of a quadratic model made of these entries."""
         kind = "Ising model" if model.spin else "QUBO"
         sizes = f"{kind}, {model.n:,} variables, {len(self.pairs):,} entries"
-        return lsopt.Reading("qubo", model, sense, describe(sizes, model.weights, *notes))
+        return lsopt.Reading("qubo", model, sense, describe(sizes, model.weights, *notes), spin=model.spin)
 
 
 def check_writable(model: Quadratic, format_name: str, spins: bool = False) -> None:
