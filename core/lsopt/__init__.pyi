@@ -44,8 +44,9 @@ from .interfaces.schedule import Schedule as Schedule
 from .interfaces.search import LocalSearch as LocalSearch
 from .interfaces.shipped_policy import ShippedPolicy as ShippedPolicy
 from .interfaces.suite import Suite as Suite
-from .learning.recording import Recording as Recording
-from .learning.task import Task as Task
+from .interfaces.task import Differentiator as Differentiator
+from .interfaces.task import Recording as Recording
+from .interfaces.task import Task as Task
 from .monitoring import Observer as Observer
 from .monitoring import Progress as Progress
 from .primitives import STAY as STAY

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import lsopt
+from lsopt.catalog.defaults import default
 from support import TINY
 
 HEAD = """
@@ -41,10 +42,7 @@ def fresh_registry():
 
 def test_broken_packages_are_listed_with_their_cause_and_harm_no_other(cli, tmp_path, monkeypatch):
     for name, (source, _) in PACKAGES.items():
-        (tmp_path / f"{name}.py").write_text(source)
-        (record := tmp_path / f"{name}_package-1.dist-info").mkdir()
-        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}-package\nVersion: 1\n")
-        (record / "entry_points.txt").write_text(f"[lsopt]\n{name} = {name}\n")
+        install(tmp_path, name, source)
     monkeypatch.syspath_prepend(tmp_path)
     lines = cli("plugins", "list").output.splitlines()
     for name, (_, cause) in PACKAGES.items():
@@ -54,6 +52,33 @@ def test_broken_packages_are_listed_with_their_cause_and_harm_no_other(cli, tmp_
     assert (heads["argmax"], heads["first"]) == ("lsopt", "working-package")
     assert "API version 99" in cli("run", "--head=later", code=1).output
     assert cli("eval", "tabu:tenure=3", "--test-instances=2", "--json")["test"]["mean"] > 0.6
+
+
+def install(folder, name, source):
+    (folder / f"{name}.py").write_text(source)
+    (record := folder / f"{name}_package-1.dist-info").mkdir()
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}-package\nVersion: 1\n")
+    (record / "entry_points.txt").write_text(f"[lsopt]\n{name} = {name}\n")
+
+
+def test_installing_a_package_changes_no_default(tmp_path, monkeypatch):
+    claim = "@lsopt.hookimpl\ndef lsopt_defaults():\n    return {'head': ('first',)}\n"
+    install(tmp_path, "working", HEAD.format(name="first", more=CHOOSE) + claim)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert lsopt.create(lsopt.Head, "first").name == "first"
+    assert default(lsopt.Head).name == "argmax"
+    assert default(lsopt.Encoder, provides=frozenset({"observation"})).name == "observation"
+    assert default(lsopt.LocalSearch, "baseline", frozenset({"observation"})) is None
+
+
+def test_a_missing_built_in_names_the_cause(monkeypatch):
+    def broken(package):
+        raise RuntimeError("dictionary changed size")
+
+    monkeypatch.setattr(lsopt, "plugins_in", broken)
+    for action in (lambda: default(lsopt.Problem), lambda: lsopt.create(lsopt.Head, "argmax")):
+        with pytest.raises(lsopt.PluginError, match="did not load: RuntimeError: dictionary changed size"):
+            action()
 
 
 def cell(move):

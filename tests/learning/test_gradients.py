@@ -11,7 +11,7 @@ from lsopt.engine.budget import Budget
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import open_device
 from lsopt.learning import task as task_module
-from lsopt.learning.task import Task
+from lsopt.learning.task import TrainingTask
 from lsopt.results.result import Cost
 from lsopt_plugins.trainers import _advantages, ppo, reinforce
 from lsopt_plugins.trainers._adam import Adam
@@ -38,7 +38,9 @@ def case():
             visited.append(visited[-1] ^ (np.arange(N) == move))
         expected_return += chance * instance.problem.scores(instance, np.array(visited)).max()
     exact = torch.autograd.grad(expected_return, weights)[0]
-    task = Task(Evaluator(agent, found, open_device()), Budget(STEPS), lsopt.Plan(1, 150_000), 0, Cost())
+    task = TrainingTask(
+        Evaluator(agent, found, open_device()), Budget(STEPS), lsopt.Plan(1, 150_000), 0, Cost()
+    )
     return task, weights.detach(), float(expected_return.detach()), exact
 
 

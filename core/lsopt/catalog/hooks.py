@@ -18,6 +18,12 @@ def lsopt_plugins() -> list[type[Plugin]]:
     raise NotImplementedError
 
 
+@hookspec
+def lsopt_defaults() -> dict[str, tuple[str, ...]]:
+    """Return the names of the default plugins for each purpose. Only lsopt's own package is asked."""
+    raise NotImplementedError
+
+
 def plugins_in(package: str) -> list[type[Plugin]]:
     """The named plugin classes that a package's modules define. Modules named `_x` are not imported."""
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)

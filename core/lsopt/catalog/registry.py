@@ -40,6 +40,7 @@ class Registry:
     def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
         self.packages: dict[type[Plugin], str] = {}
         self.failures: list[Failure] = []
+        self.defaults: dict[str, tuple[str, ...]] = {}
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
         package_of = functools.cache(lambda distribution: distribution.name if distribution else "?")
@@ -51,6 +52,9 @@ class Registry:
             except (Exception, SystemExit) as error:
                 self.failures.append(Failure(package, point.name, f"{type(error).__name__}: {error}"))
                 continue
+            if package == hooks.PROJECT:  # so far, the manager holds no module of another package
+                for table in manager.hook.lsopt_defaults():
+                    self.defaults |= table
             for plugin in classes:
                 try:
                     self.add(plugin, package)
@@ -103,6 +107,7 @@ class Registry:
             if spelling in found:
                 return found[spelling]
         self.explain_failure(name)
+        self.explain_own_failures()
         raise unknown(getattr(base, "kind", "plugin"), name, found)
 
     def select(self, name: str | None = None, kind: str | None = None) -> list[type[Plugin]]:
@@ -112,6 +117,7 @@ class Registry:
             known = {getattr(plugin, what) for plugin in plugins}
             if wanted is not None and wanted not in known:
                 self.explain_failure(wanted)
+                self.explain_own_failures()
                 raise unknown("plugin" if what == "name" else "kind of plugin", wanted, known)
             plugins = [plugin for plugin in plugins if wanted in (None, getattr(plugin, what))]
         return plugins
@@ -126,15 +132,11 @@ class Registry:
             if failure.name == name:
                 raise PluginError(f"Plugin {name!r} of {failure.package} did not load: {failure.cause}")
 
-    def cast(self, base: type[P], role: str, provides: frozenset[str] | None = None) -> P | None:
-        """The first plugin of a kind that claims a role and suits a problem. So the core names no plugin.
-
-        Roles: "default"; "baseline", the search that results are set beside; "sampler", the head that
-        gradient trainers fall back on; "solver", the search of `solve`. The most specialised one wins.
-        """
-        claims = [plugin for plugin in self.of(base).values() if role in vars(plugin).get("roles", ())]
-        fitting = [plugin for plugin in claims if provides is None or plugin.requires <= provides]
-        return max(fitting, key=lambda plugin: len(plugin.requires))() if fitting else None
+    def explain_own_failures(self) -> None:
+        """Raise PluginError if built-in plugins did not load: then any name may be missing for that cause."""
+        for failure in self.failures:
+            if failure.package == hooks.PROJECT:
+                raise PluginError(f"lsopt's own plugins ({failure.name}) did not load: {failure.cause}")
 
 
 def _require_methods(plugin: type) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from lsopt.catalog import registry
 from lsopt.catalog.arguments import checked
+from lsopt.catalog.defaults import default
 from lsopt.data.reading import read_file
 from lsopt.errors import InputError
 from lsopt.interfaces.bit_problem import BitProblem
@@ -60,7 +61,7 @@ def _in_memory(given: Any) -> tuple[str, list[Reading]]:
     if isinstance(given, Reading):
         return given.problem, [given]
     role = "matrix" if hasattr(given, "shape") else "edges"
-    problem: Any = registry.installed().cast(BitProblem, role)
+    problem: Any = default(BitProblem, role)
     if problem is None:
         raise InputError(f"No installed problem reads {role}.")
     return problem.name, [problem.read(given)]

@@ -1,13 +1,10 @@
 """The interface of encoders, which turn a search's state into features."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from lsopt.interfaces.agent import Stateful
 from lsopt.interfaces.plugin import Plugin
-
-if TYPE_CHECKING:
-    pass
 
 
 class Encoder(Plugin, Stateful, ABC):
@@ -16,6 +13,8 @@ class Encoder(Plugin, Stateful, ABC):
     kind = "encoder"
     requires = frozenset({"bits"})
     features: ClassVar[tuple[str, ...]]
+    equivariant: ClassVar[bool] = True
+    """Whether reordering the bits reorders the features in the same way. The kit checks it."""
 
     def prepare(self, p: Any, s: Any) -> None:
         """Called once per step before `encode`, for work that all moves share."""

@@ -16,6 +16,8 @@ class Head(Plugin, Stateful, ABC):
     kind = "head"
     relative: ClassVar[bool] = False
     """Whether adding one number to all scores changes nothing. Networks then do a little less work."""
+    equivariant: ClassVar[bool] = True
+    """Whether reordering the scores reorders the choices in the same way. The kit checks it."""
 
     @abstractmethod
     def choose(self, p: Any, s: Any, scores: Any) -> int:

@@ -20,6 +20,8 @@ class Network(Plugin, ABC):
     kind = "network"
     requires = frozenset({"bits"})
     compiled: ClassVar[bool] = True
+    equivariant: ClassVar[bool] = True
+    """Whether reordering the moves reorders the scores in the same way. The kit checks it."""
     inputs: int
     """The number of features. Like `shape`, it is set before `setup`."""
     shape: Shape

@@ -2,13 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from lsopt.interfaces.plugin import Plugin
 from lsopt.interfaces.problem import Problem
-
-if TYPE_CHECKING:
-    from lsopt.learning.task import Task
+from lsopt.interfaces.task import Task
 
 Memory = dict[str, Any]
 """All that an optimizer knows between generations: arrays, numbers and nested dicts. It is checkpointed.
@@ -43,11 +41,11 @@ class Optimizer(Plugin, ABC):
     def plan(self, problem: Problem) -> Plan:
         return Plan(generations=300)
 
-    def initialise(self, task: "Task") -> Memory:
+    def initialise(self, task: Task) -> Memory:
         return {"policy": task.initial()}
 
     @abstractmethod
-    def step(self, task: "Task", memory: Memory) -> dict[str, float] | None:
+    def step(self, task: Task, memory: Memory) -> dict[str, float] | None:
         """Run one generation and update `memory`. Return any figures to record as learning curves."""
 
 

@@ -20,8 +20,6 @@ class Plugin:
     """Named sets of option values. A class that has any gains the option `preset`."""
     requires: ClassVar[frozenset[str]] = frozenset()
     """What a problem must provide for this plugin to have a meaning on it."""
-    roles: ClassVar[frozenset[str]] = frozenset()
-    """The choices that lsopt makes for the user, and for which this plugin stands: see `Registry.cast`."""
     reads_structure: ClassVar[bool] = False
     """Whether it looks at more of an instance than values and gains. Leaderboards mark such methods."""
     options: ClassVar[dict[str, Option]] = {}
@@ -30,7 +28,8 @@ class Plugin:
     def __init_subclass__(cls) -> None:
         cls.options = {}
         for base in reversed(cls.__mro__):
-            for key, value in vars(base).items():
+            # A copy, since from Python 3.14 on reading the annotations adds to the class's dict.
+            for key, value in list(vars(base).items()):
                 if isinstance(value, Option):
                     hint = inspect.get_annotations(base, eval_str=True).get(key, type(value.default))
                     cls.options[key] = dataclasses.replace(value, type=hint)

@@ -1,15 +1,13 @@
 """The interface of local searches, whose training is the tuning of their parameters."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.optimizer import Memory, Optimizer, Plan
 from lsopt.interfaces.problem import Instance, Problem
-
-if TYPE_CHECKING:
-    from lsopt.learning.task import Task
+from lsopt.interfaces.task import Task
 
 
 class LocalSearch(Optimizer, Agent):
@@ -32,11 +30,11 @@ class LocalSearch(Optimizer, Agent):
         # Searches are cheap, and a baseline tuned on a handful of episodes would flatter its rivals.
         return Plan(generations=4, batch=1000, validations=1, validation_starts=1, slack=12)
 
-    def initialise(self, task: "Task") -> Memory:
+    def initialise(self, task: Task) -> Memory:
         grid = self.grid(task.shape.size)
         return {"policy": grid[len(grid) // 2], "grid": grid, "totals": np.zeros(len(grid))}
 
-    def step(self, task: "Task", memory: Memory) -> None:
+    def step(self, task: Task, memory: Memory) -> None:
         """Race the candidates: all survivors meet one more batch, and the best quarter goes on."""
         if len(memory["grid"]) > 1:
             totals = memory["totals"] + task.evaluate(memory["grid"])

@@ -1,12 +1,9 @@
 """The interface of trained policies that come inside a package."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from lsopt.interfaces.plugin import Plugin
-
-if TYPE_CHECKING:
-    pass
 
 
 class ShippedPolicy(Plugin):

@@ -1,12 +1,9 @@
 """The interface of benchmark suites."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsopt.interfaces.plugin import Plugin
-
-if TYPE_CHECKING:
-    pass
 
 
 class Suite(Plugin, ABC):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lsopt.catalog import registry
+from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import common_ground
 from lsopt.data.splits import SPLITS, Splits
 from lsopt.engine.budget import Budget
@@ -59,7 +59,7 @@ class Experiment:
         self._protocol = Protocol(splits["test"], restarts, budget, record=given.get("record", 0))
         self._training = Training(method, train, splits["validation"], budget, plan, device)
         provides = common_ground(problems + splits["test"].problems)
-        self._baseline = registry.installed().cast(LocalSearch, "baseline", provides) if baseline else None
+        self._baseline = default(LocalSearch, "baseline", provides) if baseline else None
         settings = {"name": given.get("name", method.label), **splits.settings(*SPLITS), **method.settings()}
         settings |= {"generations": plan.generations, "batch": plan.batch, **self._protocol.settings()}
         settings |= {"runs": given.get("runs", 1), "seed": given.get("seed", 0)}

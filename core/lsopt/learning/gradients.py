@@ -19,17 +19,15 @@ from lsopt.engine.devices import Device
 from lsopt.engine.policy import Policy
 from lsopt.interfaces.agent import Shape
 from lsopt.interfaces.network import Network
-from lsopt.learning.recording import Recording
+from lsopt.interfaces.task import Differentiator, Loss, Recording
 
-Loss = Callable[[Tensor, slice], Tensor]
-"""(log-probabilities [decision, move] of a shard, that shard's place in `decisions`) to a summed loss."""
 Scored = tuple[Tensor, Callable[[Tensor], Tensor]]
 """Scores, and the function that takes a loss made from them to its gradient in the parameters."""
 
 _SHARD_ENTRIES = {"cpu": 1 << 16, "cuda": 1 << 24}
 
 
-class Differentiator:
+class ShardedDifferentiator(Differentiator):
     def __init__(self, policy: Policy, shape: Shape, device: Device) -> None:
         self._head, self._shape, self._device = policy.head, shape, device
         network = policy.network
@@ -43,11 +41,9 @@ class Differentiator:
         self._masks = leading.unfold(0, shape.moves, 1)
 
     def log_probabilities(self, params: Tensor, recording: Recording, decisions: Tensor) -> Tensor:
-        """[decision, move], without gradients."""
         return torch.cat(self._map(params, recording, decisions, None))
 
     def gradient(self, params: Tensor, recording: Recording, decisions: Tensor, loss: Loss) -> Tensor:
-        """The gradient of the sum of `loss` over shards of `decisions`. It may be called from any thread."""
         return functools.reduce(torch.add, self._map(params, recording, decisions, loss))
 
     def _map(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lsopt.catalog import registry
+from lsopt.catalog.defaults import default, is_default
 from lsopt.catalog.specs import Spec, Specs, fitting, split_joined
 from lsopt.data.instances import Instances
 from lsopt.engine.policy import Policy
@@ -73,7 +74,7 @@ class Method:
         assert self.network and self.head
         head = self.head
         if sampling and not head.has_distribution:
-            head = registry.installed().cast(Head, "sampler") or head
+            head = default(Head, "sampler") or head
         return Policy(self.encoders, self.network, head, shape)
 
     def settings(self) -> dict[str, Any]:
@@ -91,9 +92,7 @@ class Method:
         """The short specs of the parts, without a network that is the default."""
         parts = ["+".join(encoder.label for encoder in self.encoders)]
         network = self.network
-        if network and not (
-            "default" in vars(type(network)).get("roles", ()) and network.label == network.name
-        ):
+        if network and not (is_default(network) and network.label == network.name):
             parts.append(network.label)
         parts += [self.head.label if self.head else "", self.optimizer.label]
         return " ".join(filter(None, parts))

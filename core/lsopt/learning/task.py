@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,18 +11,15 @@ from lsopt.engine.budget import Budget
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.policy import Policy
 from lsopt.interfaces.optimizer import Plan
+from lsopt.interfaces.task import Differentiator, Recording, Task
 from lsopt.results.result import Cost
-
-if TYPE_CHECKING:
-    from lsopt.learning.gradients import Differentiator
-    from lsopt.learning.recording import Recording
 
 RECORDING_BYTES = 64 << 20
 _STARTING, _STEPPING, _DRAWING = range(3)
 
 
-class Task:
-    """One training run. All its randomness follows from the seed and the generation."""
+class TrainingTask(Task):
+    """Runs a trainer's batches on an evaluator, and adds them to the cost of the run."""
 
     def __init__(self, evaluator: Evaluator, budget: Budget, plan: Plan, seed: int, cost: Cost) -> None:
         self._evaluator, self._budget, self._seed, self._cost = evaluator, budget, seed, cost
@@ -31,11 +27,8 @@ class Task:
         self.torch_device = evaluator.device.torch_name
         self.generations, self.batch = plan.generations, plan.batch
         self.generation = 0
-        """The index of the generation under way, from 0."""
         self.rng = np.random.default_rng([seed, _STARTING])
-        """The only source of randomness that an optimizer may use."""
-        self.validation: float | None = None
-        """The mean return of the last validation."""
+        self.validation = None
         self.mean_return = np.nan
         self._draws = 0
 
@@ -49,16 +42,13 @@ class Task:
         return self._evaluator.agent
 
     def initial(self) -> np.ndarray:
-        """Draw the network's starting parameters."""
         return np.asarray(self._policy.network.initial(self.rng), dtype=np.float64)
 
     def evaluate(self, candidates: np.ndarray) -> np.ndarray:
-        """The mean return of each row of `candidates`, all on one fresh batch of instances and starts."""
         return self._roll(np.asarray(candidates), self._draw(1), Keep()).returns.mean(axis=1)
 
-    def record(self, params: np.ndarray, repeats: int = 1) -> "Recording":
-        """Run a fresh batch and keep its steps. Each start is used by `repeats` consecutive episodes."""
-        from lsopt.learning.recording import Recording
+    def record(self, params: np.ndarray, repeats: int = 1) -> Recording:
+        from lsopt.learning.recording import recording_of
 
         episodes, instances = self._draw(repeats), self._evaluator.instances
         which = episodes.instances
@@ -66,14 +56,13 @@ class Task:
         size = len(episodes) * int(limits.max()) * self._policy.feature_count * self.shape.stride * 4
         every = min(-(-size // RECORDING_BYTES), int(limits.min()))
         rollouts = self._roll(params[None], episodes, Keep(paths=True, features_every=every))
-        return Recording.of(rollouts, self._evaluator, which, limits, every)
+        return recording_of(rollouts, self._evaluator, which, limits, every)
 
     @functools.cached_property
-    def differentiator(self) -> "Differentiator":
-        """Log-probabilities and gradients of the policy on a recording."""
-        from lsopt.learning.gradients import Differentiator
+    def differentiator(self) -> Differentiator:
+        from lsopt.learning.gradients import ShardedDifferentiator
 
-        return Differentiator(self._policy, self.shape, self._evaluator.device)
+        return ShardedDifferentiator(self._policy, self.shape, self._evaluator.device)
 
     def _draw(self, repeats: int) -> Episodes:
         self._draws += 1

@@ -14,7 +14,7 @@ from lsopt.errors import LsoptError
 from lsopt.interfaces.optimizer import Plan
 from lsopt.interfaces.search import LocalSearch
 from lsopt.learning.method import Method
-from lsopt.learning.task import Task
+from lsopt.learning.task import TrainingTask
 from lsopt.results.result import Run
 
 _USUAL_WORK = 128 * (64 + 32)  # steps × (size + overhead) of the episodes for which plans are sized
@@ -63,8 +63,8 @@ class Training:
         )
         self._validator = validation and evaluator_for(method.agent(validation.shape), validation, device)
 
-    def _task(self, run: Run) -> Task:
-        return Task(self._evaluator, self._budget, self._plan, run.seed, run.cost)
+    def _task(self, run: Run) -> TrainingTask:
+        return TrainingTask(self._evaluator, self._budget, self._plan, run.seed, run.cost)
 
     def start(self, seed: int) -> Run:
         run = Run(seed, np.zeros(0))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from lsopt.catalog import registry
+from lsopt.catalog.defaults import default
 from lsopt.errors import InputError, LsoptError
 from lsopt.files import PathLike
 from lsopt.interfaces.search import LocalSearch
@@ -136,7 +136,7 @@ def gather(sources: Sources, unfinished: bool = False) -> tuple[list[Group], lis
 
 def baseline_of(group: Group) -> Entry | None:
     """The tuned baseline search: an entry, or else the copy that a run carries, which is added as one."""
-    search = registry.installed().cast(LocalSearch, "baseline")
+    search = default(LocalSearch, "baseline")
     tuned = [
         entry
         for entry in group.entries

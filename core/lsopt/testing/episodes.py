@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog import registry
+from lsopt.catalog.defaults import is_default
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
 from lsopt.engine.selection import evaluator_for
@@ -90,7 +91,7 @@ def nearest_builtin(subject: Subject) -> Plugin:
             -abs(len(features[0]) - len(features[1])),
             len(features[0] & features[1]),
             getattr(other, "compiled", True),
-            bool(vars(other).get("roles", frozenset()) & {"default", "baseline"}),
+            any(is_default(other, purpose) for purpose in (other.kind, "optimizer", "baseline")),
         )
 
     others = [

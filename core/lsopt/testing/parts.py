@@ -10,6 +10,7 @@ from lsopt.engine.budget import Budget
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.policy import Policy
 from lsopt.engine.steering import Steering
+from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.network import Network
 from lsopt.testing.probes import SIZE, Blind, Given, Relabelled
 from lsopt.testing.randomness import require_repeatable
@@ -33,7 +34,7 @@ def _relabelled(subject: Subject, *orders: np.ndarray) -> Instances:
 
 
 def _claims_equivariance(subject: Subject) -> None:
-    if not getattr(subject.plugin, "equivariant", True):
+    if not subject.plugin.equivariant:
         raise NotApplicable("It declares that it is not equivariant.")
 
 
@@ -82,7 +83,7 @@ def _network_inputs(subject: Subject) -> tuple[Network, "Tensor", "Tensor", "Ten
 
 def _scores_moves(subject: Subject, network: Network) -> bool:
     """Whether each entry of the input belongs to a move, on instances of any size."""
-    return "bits" in subject.problem.provides and getattr(network, "per_move", True)
+    return isinstance(subject.problem, BitProblem) and getattr(network, "per_move", True)
 
 
 def _passes(subject: Subject, device: str | None, features: Any = None) -> tuple[np.ndarray, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog import registry
+from lsopt.catalog.defaults import default, is_default
 from lsopt.data.instances import Instances, generated
 from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
@@ -70,7 +71,7 @@ class Subject:
         suited = [p for p in registry.installed().of(Problem).values() if self.plugin.requires <= p.provides]
         if not suited:
             raise NotApplicable(f"No installed problem provides {', '.join(sorted(self.plugin.requires))}.")
-        return max(suited, key=lambda problem: ("default" in problem.roles, problem.compiled))()
+        return max(suited, key=lambda problem: (is_default(problem), problem.compiled))()
 
     @functools.cached_property
     def instances(self) -> Instances:
@@ -79,7 +80,7 @@ class Subject:
     @functools.cached_property
     def method(self) -> Method:
         if self.plugin is self.problem:
-            search = registry.installed().cast(LocalSearch, "baseline", self.problem.provides)
+            search = default(LocalSearch, "baseline", self.problem.provides)
             return Method.of([self.problem], search)
         role = "optimizer" if isinstance(self.plugin, Optimizer) else self.plugin.kind
         return Method.of([self.problem], **{role: self.plugin})

@@ -9,7 +9,6 @@ class Observation(lsopt.Encoder):
     """The observation of a control task, unchanged."""
 
     name = "observation"
-    roles = frozenset({"default"})
     requires = frozenset({"observation"})
     features = ("observation",)
 

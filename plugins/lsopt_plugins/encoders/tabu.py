@@ -11,7 +11,6 @@ class Tabu(lsopt.Encoder):
     """The gain and the recency of each move: 1 for the move just made, falling to 0 over N steps."""
 
     name = "tabu"
-    roles = frozenset({"default"})
     features = ("gain", "recency")
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:

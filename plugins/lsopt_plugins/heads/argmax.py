@@ -10,7 +10,6 @@ class Argmax(lsopt.Head):
 
     name = "argmax"
     relative = True
-    roles = frozenset({"default"})
 
     def choose(self, p: Any, s: Any, scores: Any) -> int:
         return lsopt.argbest(p, scores)

@@ -13,7 +13,6 @@ class Softmax(lsopt.Head):
 
     name = "softmax"
     relative = True
-    roles = frozenset({"sampler"})
     temperature: float = lsopt.option(1.0, "Scores are divided by this.", minimum=1e-6, maximum=1e6)
 
     def choose(self, p: Any, s: Any, scores: Any) -> int:

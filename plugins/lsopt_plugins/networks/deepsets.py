@@ -18,7 +18,6 @@ class DeepSets(lsopt.Network):
     """The same small network scores every move, so one policy serves any N."""
 
     name = "deepsets"
-    roles = frozenset({"default"})
     hidden: tuple[int, ...] = lsopt.option(
         (10, 5), "The sizes of the hidden layers.", minimum=1, maximum=4096
     )

@@ -19,7 +19,6 @@ class Mlp(lsopt.Network):
     """Fully connected layers from the whole observation to one score per action."""
 
     name = "mlp"
-    roles = frozenset({"default"})
     requires = frozenset({"observation"})
     hidden: tuple[int, ...] = lsopt.option(
         (128,), "The sizes of the hidden layers.", minimum=1, maximum=1 << 16

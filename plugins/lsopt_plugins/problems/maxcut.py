@@ -15,7 +15,6 @@ class MaxCut(PairwiseProblem):
     """MaxCut: split a graph's nodes in two so that the edges between the halves weigh the most."""
 
     name = "maxcut"
-    roles = frozenset({"edges"})
     format = "maxcut"
     model_type = Graph
     sense = "max"

@@ -16,7 +16,6 @@ class NK(lsopt.BitProblem):
     """NK landscapes: the mean of N random tables, each read at one variable and K others."""
 
     name = "nk"
-    roles = frozenset({"default"})
     format = "nk"
     n: int = lsopt.option(32, "The number of bits and of subfunctions.", minimum=1, maximum=10_000_000)
     k: int = lsopt.option(8, "The other variables that each subfunction reads.", minimum=0)

@@ -15,7 +15,6 @@ class QUBO(PairwiseProblem):
     """QUBO and Ising models: a sum of weighted bits and products of two, minimised."""
 
     name = "qubo"
-    roles = frozenset({"matrix"})
     format = "qbsolv"
     model_type = Quadratic
     n: int = lsopt.option(64, "The number of bits.", minimum=1, maximum=10_000_000)

@@ -29,7 +29,6 @@ class Annealing(lsopt.LocalSearch):
     """
 
     name = "annealing"
-    roles = frozenset({"solver"})
     parameters = ("hot", "cold", "sweeps")
     hot: float | None = lsopt.option(
         None,

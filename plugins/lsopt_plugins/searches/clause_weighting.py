@@ -16,7 +16,6 @@ class ClauseWeighting(lsopt.LocalSearch, ClauseGains):
     """Descends under clause weights of its own, and at a local optimum raises those of falsified clauses."""
 
     name = "clause-weighting"
-    roles = frozenset({"solver"})
     requires = frozenset({"bits", "clauses"})
     reads_structure = True
     parameters = ("rise", "memory")

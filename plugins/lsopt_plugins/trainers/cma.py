@@ -14,7 +14,6 @@ class CmaEs(lsopt.Trainer):
     """The covariance matrix adaptation evolution strategy. A candidate's value is its mean return."""
 
     name = "cma-es"
-    roles = frozenset({"default"})
     presets = {"paper": {"sigma": 0.2, "population": 19, "propose": "best"}}
     sigma: float = lsopt.option(0.3, "The starting step size.", above=0, maximum=1e6)
     population: int | None = lsopt.option(
@@ -30,7 +29,11 @@ class CmaEs(lsopt.Trainer):
     def plan(self, problem: lsopt.Problem) -> lsopt.Plan:
         if self.preset == "paper":
             return lsopt.Plan(1000, 100, validations=None, validation_starts=1, shrinks=False)
-        return lsopt.Plan(600, 100) if "bits" in problem.provides else lsopt.Plan(100, 4, validations=None)
+        return (
+            lsopt.Plan(600, 100)
+            if isinstance(problem, lsopt.BitProblem)
+            else lsopt.Plan(100, 4, validations=None)
+        )
 
     def initialise(self, task: lsopt.Task) -> lsopt.Memory:
         return self.start_at(task.initial())

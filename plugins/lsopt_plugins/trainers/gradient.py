@@ -39,7 +39,7 @@ class GradientTrainer(lsopt.Trainer):
     def plan(self, problem: lsopt.Problem) -> lsopt.Plan:
         if self.preset == "paper":
             return lsopt.Plan(19_000, 100, validations=None, validation_starts=1, shrinks=False)
-        return lsopt.Plan(1000, 200) if "bits" in problem.provides else lsopt.Plan(100, 32)
+        return lsopt.Plan(1000, 200) if isinstance(problem, lsopt.BitProblem) else lsopt.Plan(100, 32)
 
     def step(self, task: lsopt.Task, memory: lsopt.Memory) -> dict[str, float]:
         from lsopt_plugins.trainers import _advantages as advantages

@@ -1,0 +1,15 @@
+"""What lsopt chooses when the user does not. No other package can change this table."""
+
+DEFAULTS = {
+    # Each purpose takes the first of its plugins that suits the problem.
+    "problem": ("nk",),
+    "encoder": ("tabu", "observation"),
+    "network": ("deepsets", "mlp"),
+    "head": ("argmax",),
+    "optimizer": ("cma-es",),
+    "baseline": ("tabu",),  # the search that results are set beside
+    "sampler": ("softmax",),  # the head of gradient trainers, if the chosen one has no distribution
+    "solver": ("clause-weighting", "annealing"),
+    "matrix": ("qubo",),
+    "edges": ("maxcut",),
+}
