@@ -72,3 +72,9 @@ from .signals import Interrupted as Interrupted
 from .suites.bench import bench as bench
 
 __version__: str
+from .interfaces.structure import Structure as Structure
+from .primitives import QUEUED as QUEUED
+from .primitives import queue_flip as queue_flip
+from .primitives import queue_restart as queue_restart
+from .primitives import queue_return_to_best as queue_return_to_best
+from .primitives import spend as spend

@@ -85,6 +85,12 @@ def first(mask: Any) -> int:
     return 0 if mask else 1
 
 
+def store_indices(array: Any, at: int, i: int, mask: Any) -> None:
+    """Write `i + lane` for each true lane, packed, from `array[at]` on. It may overwrite a whole vector."""
+    if mask:
+        array[at] = i
+
+
 def exp(x: Any) -> Any:
     """e^x of a float32 vector, to a relative error of 1e-5."""
     return np.float32(math.exp(min(x, np.float32(87))))

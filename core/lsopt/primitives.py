@@ -13,6 +13,9 @@ STAY = -1
 """The move of a search that spends a step without a flip."""
 INVALID = -2
 """The move that reports non-finite scores. It stops the run with a message."""
+QUEUED = -3
+"""The move of a step that makes the flips in its queue: see `queue_flip`."""
+WORK_PER_LOOK = 0.25
 
 
 def mix(x: Any) -> Any:
@@ -44,8 +47,40 @@ def gain(p: Any, i: int) -> Any:
 
 
 def looked(p: Any, neighbours: int) -> None:
-    """Count neighbour evaluations. A search calls this for the gains that it reads."""
+    """Count neighbour evaluations and their work. A search calls this for the gains that it reads."""
     p.evaluations[0] += neighbours
+    spend(p, neighbours * WORK_PER_LOOK)
+
+
+def spend(p: Any, work: float) -> None:
+    """Count work, in units of about a nanosecond. Steps, flips and `looked` count their own."""
+    p.work_done[0] += work
+
+
+def queue_flip(p: Any, i: int) -> None:
+    """Add bit `i` to the flips of this step, of which there may be N. Then return QUEUED from `choose`.
+
+    The flips are made in order after `choose` returns, and `moved` runs after each. Only the solution at
+    the end of the step can become the best one.
+    """
+    p.flip_queue[min(p.flips_queued[0], p.n)] = i
+    p.flips_queued[0] += 1
+
+
+def queue_restart(p: Any) -> None:
+    """Queue the flips that lead to a random solution."""
+    for i in range(p.n):
+        if below(p, 2):
+            queue_flip(p, i)
+    spend(p, p.n)
+
+
+def queue_return_to_best(p: Any) -> None:
+    """Queue the flips that lead back to the best solution so far."""
+    for i in range(p.n):
+        if p.bits[i] != p.best_bits[i]:
+            queue_flip(p, i)
+    spend(p, p.n)
 
 
 def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
@@ -55,9 +90,15 @@ def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
 
 
 def progress(p: Any) -> float:
-    """The share of the budget spent, from 0 to 1, be it steps, evaluations or time."""
-    counted = max(p.step[0] / p.steps, p.evaluations[0] / p.evaluation_limit)
-    return min(1.0, max(counted, p.time_spent))
+    """The share of the budget spent, from 0 to 1, be it steps, evaluations, work or time."""
+    counted = max(p.step[0] / p.steps, evaluations_spent(p) / p.evaluation_limit)
+    timed = p.time_spent + (p.work_done[0] - p.work_before) * p.time_per_work
+    return min(1.0, max(max(counted, p.work_done[0] / p.work_limit), timed))
+
+
+def evaluations_spent(p: Any) -> int:
+    """A search that never calls `looked` pays one evaluation a step."""
+    return p.evaluations[0] if p.evaluations[0] else p.step[0]
 
 
 def highest(values: Any, n: int) -> Any:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import lsopt
+from lsopt.interfaces.plugin import parse_spec
 from support import TINY_FLAGS
 
 
@@ -115,7 +116,7 @@ def test_specs_round_trip_for_every_plugin(cli):
     assert not listed["failures"]
     for plugin in lsopt.installed().packages:
         made = plugin()
-        options = lsopt.plugin.parse_spec(made.spec)[1]
+        options = parse_spec(made.spec)[1]
         assert plugin(**options).spec == made.spec
         assert made.label == plugin.name
     assert "preset=paper sets sigma=0.2" in cli("plugins", "show", "cma-es").stdout

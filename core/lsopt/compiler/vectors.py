@@ -240,11 +240,38 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
     return REALS(REALS), generate
 
 
+def _has_avx512(context: Any) -> bool:
+    return "+avx512f" in context.codegen().magic_tuple()[2].split(",")
+
+
+@intrinsic
+def store_indices(typing: Any, span: Any, at: Any, i: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        indices = builder.add(_splat(builder, builder.trunc(args[2], _INT)), _indices(range(WIDTH)))
+        target = _vector_address(context, builder, sig, args)
+        if _has_avx512(context):  # packing in a register is far faster than packing into memory
+            packed = _call(
+                builder, "llvm.x86.avx512.mask.compress.v16i32", indices.type, indices, indices, args[3]
+            )
+            tagged(builder, span, builder.store(packed, target, align=1))
+        else:
+            with builder.if_then(
+                builder.icmp_unsigned("!=", builder.bitcast(args[3], ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
+            ):
+                place = builder.bitcast(target, _INT.as_pointer())
+                for lane in map(_INT, range(WIDTH)):
+                    tagged(builder, span, builder.store(builder.extract_element(indices, lane), place))
+                    place = builder.gep(place, [builder.zext(builder.extract_element(args[3], lane), _INT)])
+        return context.get_dummy_value()
+
+    return (types.none(span, types.intp, types.intp, MASK), generate) if span.dtype == types.int32 else None
+
+
 @intrinsic
 def reciprocal(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         (x,) = args
-        if "+avx512f" not in context.codegen().magic_tuple()[2].split(","):
+        if not _has_avx512(context):
             return builder.fdiv(x.type([1.0] * WIDTH), x)
         # Intel's divider takes 11 cycles a vector, and this estimate 2.
         return _call(builder, "llvm.x86.avx512.rcp14.ps.512", x.type, x, x, ir.IntType(WIDTH)(-1))
@@ -265,6 +292,7 @@ OVERRIDES = {
     lanes.width: width,
     lanes.load: load,
     lanes.store: store,
+    lanes.store_indices: store_indices,
     lanes.spread: spread,
     lanes.inside: inside,
     lanes.where: where,

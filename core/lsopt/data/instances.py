@@ -30,6 +30,7 @@ class Instances:
         """Copies on devices, which evaluators share."""
         self.families: list[Instance] = []
         """One instance for each set of problem and types, and so for each kernel. Its data is dropped."""
+        self.lengths: dict[str, int] = {}
         families: dict[tuple, int] = {}
         rows, fingerprints, senses, held = [], [], set(), 0
         for instance in map(make, range(count)):
@@ -42,6 +43,8 @@ class Instances:
             sizes = instance.size, problem.moves(instance), problem.steps(instance), instance.nbytes
             rows.append((family, *sizes, instance.unit, instance.offset, problem.return_scale(instance)))
             fingerprints.append(instance.fingerprint())
+            for name, value in instance.data.items():
+                self.lengths[name] = max(np.size(value), self.lengths.get(name, 0))
             senses.add(instance.sense)
             held += instance.nbytes
             if held > keep_bytes and count > 1:
@@ -74,7 +77,7 @@ class Instances:
 
     @functools.cached_property
     def shape(self) -> Shape:
-        return Shape(int(self.sizes.max()), int(self.moves.max()), self.families[0].gain_type)
+        return Shape(int(self.sizes.max()), int(self.moves.max()), self.families[0].gain_type, self.lengths)
 
 
 def stream(problem: Problem, split: str, index: int) -> np.random.Generator:

@@ -44,6 +44,10 @@ class Keep:
     """The move, value and score of every step."""
     features_every: int = 0
     """Keep the features of every step (1), of one step in so many from a random phase, or of none (0)."""
+    steps: int | None = None
+    """The most steps of an episode that `paths` and features hold, if the budget's limit is no guide."""
+    flips: int = 0
+    """Keep this many of an episode's flips, in order, and how many had been made after each step."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The compiled loop of one episode, and the program that hands it its arrays."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -10,27 +11,32 @@ from lsopt.engine import workspace
 from lsopt.engine.packs import Pack
 from lsopt.errors import PluginError
 from lsopt.interfaces.agent import Agent, Shape
+from lsopt.interfaces.bit_problem import keep_if_best, note_flip
 from lsopt.interfaces.problem import State
-from lsopt.primitives import STAY
+from lsopt.primitives import QUEUED, STAY, evaluations_spent, spend
 
 TERMINATED, OUT_OF_BUDGET, FAULT = 1, 2, 3
 """The values of `p.done[0]`."""
 TALLY = ("score", "steps", "moves", "evaluations", "done")
 EPISODE_COLUMNS = ("instance", "row", "start_key", "move_key", "steps", "phase")
-CONTROL = ("fresh", "until", "time_spent", "candidates", "stride", "evaluation_limit", "every")
-OUTPUTS = ("tally", "bits", "moves", "values", "scores", "features")
+_WHOLE_CONTROL = ("fresh", "candidates", "stride", "evaluation_limit", "every", "starts")
+_REAL_CONTROL = ("time_spent", "time_per_work", "work_before", "work_limit")
+CONTROL = ("until", *_WHOLE_CONTROL, *_REAL_CONTROL)
+OUTPUTS = ("tally", "bits", "moves", "values", "scores", "features", "flips", "flips_made")
+_STEP_WORK = 4.0
 COMMON_STATE = {
     "rng": (np.uint64, 1),
     "step": (np.int64, 1),
     "moves_made": (np.int64, 1),
     "evaluations": (np.int64, 1),
+    "work_done": (np.float64, 1),
     "done": (np.int64, 1),
 }
 
 
 def layout(pack: Pack, agent: Agent, shape: Shape) -> State:
     """All the state of one episode."""
-    shape = Shape(shape.size, shape.moves, pack.gain_type)
+    shape = dataclasses.replace(shape, gain_type=pack.gain_type)
     pairs = {"pairs": (pack.gain_type, shape.size * shape.stride)} if agent.looks_ahead else {}
     return {"p": {**COMMON_STATE, **pack.state, **pairs}, "s": agent.state(shape)}
 
@@ -40,17 +46,20 @@ class Episode:
 
     def __init__(self, problem: Any, agent: Agent) -> None:
         self.problem, self.agent = problem, agent
-        self.copy_solution = _copy_bits if "bits" in problem.provides else _nothing
+        over_bits = "bits" in problem.provides
+        self.copy_solution = _copy_bits if over_bits else _nothing
+        self.flip_work = problem.flip_work if over_bits else _no_work
+        self.make_queued = self._make_queued if over_bits else _refuse_queued
         self.fill_pairs = problem.fill_pairs if agent.looks_ahead else _nothing
         self.update_pairs = problem.update_pairs if agent.looks_ahead else _nothing
 
     def run(self, p: Any, s: Any, out: Any) -> None:
-        """Start the episode or take it up again, and go on to step `out.until`."""
+        """Start the episode or take it up again, and go on until the counted work is `out.until`."""
         if out.fresh:
             self.begin(p, s, out)
             self.agent.start(p, s)
             trace(p, out)
-        while p.step[0] < out.until and not p.done[0]:
+        while p.work_done[0] < out.until and not p.done[0]:
             move = self.agent.choose(p, s)
             if self.act(p, s, out, move):
                 self.agent.moved(p, s, move)
@@ -64,19 +73,51 @@ class Episode:
         p.rng[0] = out.move_key
 
     def act(self, p: Any, s: Any, out: Any, move: int) -> bool:
-        """Record and make a move. Return whether one was made."""
-        if len(out.moves):
+        """Record and make a move. Return whether it was a single one, of which the agent is still to hear."""
+        if p.step[0] < len(out.moves):
             out.moves[p.step[0]] = move
             if len(out.features) and p.step[0] % out.every == out.phase:
                 self.agent.copy_features(p, s, out.features, p.step[0] // out.every)
         if 0 <= move < p.moves:
             self.problem.advance(p, move)
-            self.update_pairs(p, move)
-            p.moves_made[0] += 1
+            self.count_move(p, out, move)
             return True
-        if move != STAY:
+        if move == QUEUED:
+            self.make_queued(p, s, out)
+        elif move != STAY:
             p.done[0] = FAULT
         return False
+
+    def count_move(self, p: Any, out: Any, move: int) -> None:
+        self.update_pairs(p, move)
+        spend(p, self.flip_work(p, move))
+        if p.moves_made[0] < len(out.flips):
+            out.flips[p.moves_made[0]] = move
+        p.moves_made[0] += 1
+
+    def _make_queued(self, p: Any, s: Any, out: Any) -> None:
+        """On a problem that the host answers, the gains are not known yet: `close_queued` comes later."""
+        if p.flips_queued[0] > p.n:
+            p.done[0], p.flips_queued[0] = FAULT, 0
+        for place in range(p.flips_queued[0]):
+            bit = p.flip_queue[place]
+            if not 0 <= bit < p.n:
+                p.done[0], p.flips_queued[0] = FAULT, 0
+                return
+            note_flip(p, bit)
+            self.problem.flip(p, bit)
+            self.count_move(p, out, bit)
+            if self.problem.compiled:
+                self.agent.moved(p, s, bit)
+        if self.problem.compiled:
+            keep_if_best(p)
+            p.flips_queued[0] = 0
+
+    def close_queued(self, p: Any, s: Any) -> None:
+        for place in range(p.flips_queued[0]):
+            self.agent.moved(p, s, p.flip_queue[place])
+        keep_if_best(p)
+        p.flips_queued[0] = 0
 
     def report(self, p: Any, s: Any, out: Any) -> None:
         out.tally[0] = p.score[0]
@@ -89,15 +130,19 @@ class Episode:
 
 
 def trace(p: Any, out: Any) -> None:
-    if len(out.values):
+    if p.step[0] < len(out.flips_made):
+        out.flips_made[p.step[0]] = p.moves_made[0]
+    if p.step[0] < len(out.values):
         out.values[p.step[0]] = p.value[0]
         out.scores[p.step[0]] = p.score[0]
 
 
 def close_step(p: Any, out: Any) -> None:
     p.step[0] += 1
+    spend(p, _STEP_WORK)
     trace(p, out)
-    if not p.done[0] and (p.step[0] >= p.steps or p.evaluations[0] >= p.evaluation_limit):
+    counted_out = (p.step[0] >= p.steps) | (evaluations_spent(p) >= p.evaluation_limit)
+    if not p.done[0] and counted_out | (p.work_done[0] >= p.work_limit):
         p.done[0] = OUT_OF_BUDGET
 
 
@@ -110,14 +155,24 @@ def _nothing(p: Any, unused: Any = 0) -> None:
     pass
 
 
+def _no_work(p: Any, move: int) -> float:
+    return 0.0
+
+
+def _refuse_queued(p: Any, s: Any, out: Any) -> None:
+    p.done[0] = FAULT
+
+
 def episode_program(function: Callable[..., None], pack: Pack, state: State) -> Program:
     """The program that calls `function(p, s, out)` for job = episode * candidates + candidate."""
     program = Program()
     control = {name: program.item("control", i) for i, name in enumerate(CONTROL)}
-    control |= {name: program.let(f"int({value})") for name, value in control.items() if name != "time_spent"}
+    control |= {name: program.let(f"int({control[name]})") for name in _WHOLE_CONTROL}
     episode, candidate = (program.let(f"job {sign} {control['candidates']}") for sign in ("//", "%"))
     column = {name: program.item("episodes", f"{episode}, {i}") for i, name in enumerate(EPISODE_COLUMNS)}
-    given = {name: control[name] for name in ("time_spent", "stride", "evaluation_limit")}
+    given = {name: control[name] for name in ("stride", "evaluation_limit", *_REAL_CONTROL)}
+    start = program.let(f"min({column['row']}, max({control['starts']} - 1, 0))")
+    given |= {"given_bits": program.row("given_bits", start), "given_start": f"min({control['starts']}, 1)"}
     given |= {"steps": column["steps"], "params": program.row("params", candidate)}
     instance = program.let(column["instance"])
     previous = program.item("episodes", f"max(job - 1, 0) // {control['candidates']}, 0")

@@ -1,6 +1,5 @@
 """The evaluator: splits a batch over packs, workers and slices of time."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from lsopt.engine.batch import Episodes, Keep, Rollouts
 from lsopt.engine.budget import UNLIMITED, Budget
 from lsopt.engine.devices import Device, Kernel
 from lsopt.engine.packs import Pack, packed
+from lsopt.engine.slices import Pacer
 from lsopt.errors import InputError, LsoptError
 from lsopt.interfaces.agent import Agent
 
@@ -23,7 +23,6 @@ Watch = Callable[[dict[str, Any], float], bool]
 
 _CALL_WORK = 20_000_000  # steps × size of one kernel call, some tens of milliseconds: Ctrl-C stays prompt
 _SHARED_WORK = 30_000  # below this, waking a second thread costs more than it saves
-_SLICE_SECONDS = 0.01
 MAX_KEPT_BYTES = 4 << 30
 
 
@@ -70,19 +69,33 @@ class Evaluator:
         budget: Budget = Budget(),
         keep: Keep = Keep(),
         watch: Watch | None = None,
+        start: np.ndarray | None = None,
     ) -> Rollouts:
-        """Run every episode with each row of `params`."""
+        """Run every episode with each row of `params`. `start`, [episode or 1, bit], gives the first bits."""
         instances, device, which = self.instances, self.device, episodes.instances
         candidates = np.zeros((len(params), params.shape[1] + lanes.PADDING), np.float32)
         candidates[:, : params.shape[1]] = params
         steps = budget.steps_for(instances.sizes[which], instances.steps[which])
         every = max(1, keep.features_every)
         phases = (episodes.move_keys % np.uint64(every)).astype(np.int64)
-        outputs = self._outputs(len(which) * len(candidates), int(steps.max()), keep)
+        outputs = self._outputs(len(which) * len(candidates), keep.steps or int(steps.max()), keep)
         shared = {"params": device.put(candidates)} | {f"out.{name}": out for name, out in outputs.items()}
-        control = {"fresh": 1, "until": UNLIMITED, "time_spent": 0, "candidates": len(candidates)}
+        control: dict[str, float] = {
+            "fresh": 1,
+            "until": UNLIMITED,
+            "time_spent": 0,
+            "candidates": len(candidates),
+        }
         control |= {"stride": instances.shape.stride, "every": every}
-        control["evaluation_limit"] = budget.evaluations or UNLIMITED
+        control |= {
+            "evaluation_limit": budget.evaluations or UNLIMITED,
+            "work_limit": budget.work or UNLIMITED,
+        }
+        control |= {"time_per_work": 0, "work_before": 0, "starts": 0 if start is None else len(start)}
+        shared["given_bits"] = device.put(
+            np.zeros((1, 1), np.int8) if start is None else start.astype(np.int8)
+        )
+        expected = budget.expected_steps(instances.sizes[which], instances.steps[which])
         table = np.stack(
             [which, np.arange(len(which)), episodes.start_keys, episodes.move_keys, steps, phases],
             axis=1,
@@ -90,11 +103,11 @@ class Evaluator:
             casting="unsafe",
         )
         seconds = 0.0
-        for pack, positions, indices in packed(instances, which, device):
+        for pack, positions, indices in packed(instances, which, device, self.agent.uses_structure):
             rows = table[positions]
             rows[:, 0] = indices
             arrays = shared | pack.arrays | {"episodes": device.put(rows)}
-            work = float(steps[positions].max()) * (instances.shape.size + 16)
+            work = float(expected[positions].max()) * (instances.shape.size + 16)
             began = device.clock()
             self.launch(Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch))
             seconds += device.clock() - began
@@ -120,6 +133,8 @@ class Evaluator:
             "moves": (np.int32, steps * keep.paths),
             "values": (np.float64, (steps + 1) * keep.paths),
             "scores": (np.float64, (steps + 1) * keep.paths),
+            "flips": (np.int32, keep.flips),
+            "flips_made": (np.int64, (steps + 1) * bool(keep.flips)),
             "features": (np.float32, kept_steps * self.agent.feature_count * shape.stride),
         }
         if jobs * sum(np.dtype(dtype).itemsize * length for dtype, length in rows.values()) > MAX_KEPT_BYTES:
@@ -155,7 +170,7 @@ class Evaluator:
             (slots, slots) if sliced or slots > 1 else (_SHARED_WORK / launch.work, _CALL_WORK / launch.work)
         )
         chunks = iter(list(_chunks(jobs, workers, *map(int, lengths))))
-        size = (slots, *((name, length) for name, _, length in workspace.flatten(state["p"], "")))
+        size = (slots, *((name, length) for name, _, length in workspace.flatten(state, "")))
         for stale in [key for key in compiled.spaces if key[1] != size]:
             del compiled.spaces[stale]
 
@@ -165,34 +180,41 @@ class Evaluator:
             space = compiled.spaces[worker, size]
             arrays = launch.arrays | space
             rest = [arrays[name] for name in compiled.names[1:]]
+            pacer = Pacer(launch.budget.seconds)
             for first, last in chunks:
                 if launch.stopped:
                     return
                 for control in (
-                    self._slices(launch, space, last - first) if sliced else [launch.control_array()]
+                    self._slices(launch, space, last - first, pacer) if sliced else [launch.control_array()]
                 ):
                     compiled.kernel(first, last, slots, device.put(control), *rest)
 
         device.together(work, workers, launch.stop)
 
-    def _slices(self, launch: Launch, space: dict[str, Any], count: int) -> Iterator[np.ndarray]:
+    def _slices(
+        self, launch: Launch, space: dict[str, Any], count: int, pacer: Pacer
+    ) -> Iterator[np.ndarray]:
         """The controls that take some episodes to their end in short calls, with the clock read between."""
-        limit = launch.budget.seconds or math.inf
-        aim = min(_SLICE_SECONDS, limit / 500)
         began = time.perf_counter()
+        pacer.begin_episode()
         yield launch.control_array(until=0)
-        until, length = 0, 1.0
+        work = self._least_work(space, count)
         while True:
-            spent = time.perf_counter() - began
-            if launch.watch and launch.watch(space, spent):
+            if launch.watch and launch.watch(space, time.perf_counter() - began):
                 launch.stop()
-            if launch.stopped or spent >= limit or self.device.get(space["p.done"][:count, 0]).all():
-                break
-            until += int(length)
             called = time.perf_counter()
-            yield launch.control_array(fresh=0, until=until, time_spent=spent / limit)
-            length = max(1.0, length * min(2.0, aim / (time.perf_counter() - called)))
+            if launch.stopped or called - began >= pacer.limit or work is None:
+                break
+            yield launch.control_array(fresh=0, **vars(pacer.next_slice(work, called - began)))
+            before, work = work, self._least_work(space, count)
+            if work is not None:
+                pacer.measure(work - before, time.perf_counter() - called)
         yield launch.control_array(fresh=0, until=0, time_spent=1)
+
+    def _least_work(self, space: dict[str, Any], count: int) -> float | None:
+        """The work of the episode under way that has done the least, or None if all have ended."""
+        done, work = (self.device.get(space[name][:count, 0]).tolist() for name in ("p.done", "p.work_done"))
+        return min((amount for amount, ended in zip(work, done, strict=True) if not ended), default=None)
 
 
 def _chunks(jobs: int, workers: int, shortest: int, longest: int) -> Iterator[tuple[int, int]]:

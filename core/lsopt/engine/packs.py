@@ -1,15 +1,18 @@
 """Instances of one family, laid end to end on a device."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from lsopt import lanes
 from lsopt.compiler.program import Program
 from lsopt.data.instances import RESIDENT_BYTES, Instances
 from lsopt.engine.devices import Device
 from lsopt.errors import PluginError
 from lsopt.interfaces.problem import Instance
+from lsopt.interfaces.structure import Structure
 
 
 class Pack:
@@ -37,15 +40,28 @@ class Pack:
                     f"Problem {problem.name}: data[{name!r}] must be a number or a 1-D array of numbers, "
                     "under a name that `p` does not have already."
                 )
-            values = [instance.data[name] for instance in instances]
-            if np.ndim(sample) == 0:
-                arrays[f"data.{name}"] = np.array(values)
-                continue
-            starts = arrays[f"starts.{name}"] = np.cumsum([0, *map(len, values)])
-            joined = arrays[f"data.{name}"] = np.concatenate(values) if len(values) > 1 else sample
-            for i, instance in enumerate(instances):  # so that the data is held once
-                instance.data[name] = joined[starts[i] : starts[i + 1]]
+            arrays |= _end_to_end(name, [instance.data[name] for instance in instances])
+            if np.ndim(sample):
+                starts, joined = arrays[f"starts.{name}"], arrays[f"data.{name}"]
+                for i, instance in enumerate(instances):  # so that the data is held once
+                    instance.data[name] = joined[starts[i] : starts[i + 1]]
         self.arrays = {name: device.put(array) for name, array in arrays.items()}
+        self._structured: Pack | None = None
+
+    def with_structure(self, device: Device) -> "Pack":
+        """A pack that shares this one's arrays, and has the fields of `BitProblem.structure` too."""
+        if self._structured is None:
+            each = [_structure_fields(instance) for instance in self.instances]
+            if clash := each[0].keys() & self.instances[0].data.keys():
+                raise PluginError(f"Problem {self.problem.name}: the name {clash.pop()!r} is taken in `p`.")
+            structured = copy.copy(self)
+            for name in each[0]:
+                added = _end_to_end(name, [fields[name] for fields in each])
+                structured.arrays = structured.arrays | {
+                    key: device.put(array) for key, array in added.items()
+                }
+            self._structured = structured
+        return self._structured
 
     def fields(self, program: Program, instance: str, unseen: str) -> dict[str, str]:
         """The expressions for the data of the instance with this index.
@@ -64,8 +80,36 @@ class Pack:
         return fields
 
 
-def packed(instances: Instances, which: np.ndarray, device: Device) -> Iterator[tuple[Pack, Any, np.ndarray]]:
+def _end_to_end(name: str, values: list[Any]) -> dict[str, np.ndarray]:
+    """One field of all instances: their numbers, or their arrays joined with where each starts."""
+    if np.ndim(values[0]) == 0:
+        return {f"data.{name}": np.array(values)}
+    joined = np.concatenate(values) if len(values) > 1 else values[0]
+    return {f"starts.{name}": np.cumsum([0, *map(len, values)]), f"data.{name}": joined}
+
+
+def _structure_fields(instance: Instance) -> dict[str, Any]:
+    structure, size = instance.problem.structure(instance) or Structure(), instance.size
+    known = structure.starts is not None and structure.linked is not None
+    spreads = np.zeros(size + lanes.PADDING, np.float32)
+    spreads[:size] = 1 / instance.gain_scale if structure.spreads is None else structure.spreads
+    return {
+        "has_structure": np.int64(known),
+        "linked_start": np.asarray(structure.starts if known else np.zeros(size + 1), np.int64),
+        "linked": np.asarray(structure.linked if known else (), np.int32),
+        "gain_spread": spreads,
+    }
+
+
+def packed(
+    instances: Instances, which: np.ndarray, device: Device, structure: bool = False
+) -> Iterator[tuple[Pack, Any, np.ndarray]]:
     """Cover the instance indices `which` by (pack, positions in `which`, indices in the pack)."""
+    for pack, positions, indices in _packs(instances, which, device):
+        yield pack.with_structure(device) if structure else pack, positions, indices
+
+
+def _packs(instances: Instances, which: np.ndarray, device: Device) -> Iterator[tuple[Pack, Any, np.ndarray]]:
     for family in range(len(instances.families)):
         positions = np.flatnonzero(instances.family[which] == family)
         if not len(positions):

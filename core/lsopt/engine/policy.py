@@ -13,7 +13,9 @@ from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.head import Head
 from lsopt.interfaces.network import Network
 from lsopt.interfaces.problem import State
-from lsopt.primitives import INVALID, looked
+from lsopt.primitives import INVALID, looked, spend
+
+_WORK_PER_PARAMETER = 0.015
 
 
 class JoinedEncoders:
@@ -50,6 +52,8 @@ class Policy(Agent):
         self.head = head
         self.compiled = network.compiled
         self.looks_ahead = head.looks_ahead or any(encoder.looks_ahead for encoder in encoders)
+        self.uses_structure = head.uses_structure or any(encoder.uses_structure for encoder in encoders)
+        self._work_per_move = _WORK_PER_PARAMETER * len(self.network.initial(np.random.default_rng(0)))
 
     def check_parameters(self, params: np.ndarray) -> None:
         needed = len(self.network.initial(np.random.default_rng(0)))
@@ -85,6 +89,7 @@ class Policy(Agent):
     def choose(self, p: Any, s: Any) -> int:
         self.observe(p, s)
         self.network.forward(p.params, s.network, s.features, s.scores, p.n, p.stride)
+        spend(p, self._work_per_move * p.n)
         return self.pick(p, s)
 
     def moved(self, p: Any, s: Any, move: int) -> None:

@@ -29,6 +29,7 @@ class _Steered(Agent):
         self.encoders = JoinedEncoders(encoders)
         self.feature_count = len(self.encoders.features)
         self.looks_ahead = any(encoder.looks_ahead for encoder in encoders)
+        self.uses_structure = any(encoder.uses_structure for encoder in encoders)
 
     def state(self, shape: Shape) -> State:
         return {

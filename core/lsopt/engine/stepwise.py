@@ -23,7 +23,7 @@ from lsopt.engine.evaluator import Evaluator, Launch
 from lsopt.engine.policy import Policy
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.problem import Instance, Problem
-from lsopt.primitives import STAY
+from lsopt.primitives import QUEUED, STAY
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -39,6 +39,7 @@ class _Stages(episode.Episode):
     def __init__(self, problem: Problem, agent: Any, sees_the_end: bool) -> None:
         super().__init__(problem, agent)
         self.sees_the_end = sees_the_end
+        self.finish_queued = self.close_queued if "bits" in problem.provides else _nothing
         self.observe = _nothing if agent.compiled else agent.observe
         self.choose = agent.choose if agent.compiled else agent.pick
 
@@ -57,8 +58,12 @@ class _Stages(episode.Episode):
                 move = self.choose(p, s)
                 if self.act(p, s, out, move):
                     p.last_move[0] = move
+                elif move == QUEUED:
+                    p.last_move[0] = QUEUED
         elif out.until == CLOSE:
-            if p.last_move[0] != STAY:
+            if p.last_move[0] == QUEUED:
+                self.finish_queued(p, s)
+            elif p.last_move[0] != STAY:
                 self.agent.moved(p, s, p.last_move[0])
             if p.mid_step[0]:
                 episode.close_step(p, out)

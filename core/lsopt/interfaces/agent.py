@@ -1,7 +1,8 @@
 """What the evaluator runs on a problem: a policy or a local search."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ class Shape:
     size: int
     moves: int
     gain_type: type
+    lengths: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """The length of each array of the instances' `data`, by which a search can size its own state."""
 
     @property
     def stride(self) -> int:
@@ -29,6 +32,9 @@ class Stateful:
 
     looks_ahead = False
     """Whether it reads `p.pairs`, which bit problems then keep current: see `BitProblem.fill_pairs`."""
+
+    uses_structure = False
+    """Whether it reads `p.linked`, `p.linked_start`, `p.gain_spread` or `p.has_structure`: see Structure."""
 
     def state(self, shape: Shape) -> State:
         """The arrays of `s`, as name: (dtype, length). They start each episode at zero."""

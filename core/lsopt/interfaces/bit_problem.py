@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lsopt import lanes
 from lsopt.interfaces.problem import Instance, Problem, State
+from lsopt.interfaces.structure import Structure
 from lsopt.primitives import below
+
+_USUAL_FLIP_WORK = 50.0
 
 
 class BitProblem(Problem):
@@ -32,6 +36,10 @@ class BitProblem(Problem):
         """A value that no solution can exceed, if one is known: reaching it ends `solve`."""
         return None
 
+    def structure(self, instance: Instance) -> Structure | None:
+        """Which bits share a term, if that is known. Reheating, merging and look-ahead use it."""
+        return None
+
     @abstractmethod
     def reset(self, p: Any) -> Any:
         """Compute `p.gains` and this plugin's state from `p.bits`, and return the value."""
@@ -39,6 +47,10 @@ class BitProblem(Problem):
     def flip(self, p: Any, i: int) -> None:
         """`p.bits[i]` has just changed: update `p.gains` and this plugin's state. Override it for speed."""
         self.reset(p)
+
+    def flip_work(self, p: Any, i: int) -> float:
+        """About how many nanoseconds `flip(p, i)` takes: what it counts toward a budget in work."""
+        return _USUAL_FLIP_WORK
 
     def fill_pairs(self, p: Any) -> None:
         """Set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for all a ≠ b."""
@@ -64,7 +76,9 @@ class BitProblem(Problem):
             "value": (value_type, 1),
             "score": (value_type, 1),
             "best_bits": (np.int8, instance.size),
-            "trail": (np.int32, instance.size),
+            "flip_queue": (np.int32, instance.size + lanes.PADDING),
+            "flips_queued": (np.int64, 1),
+            "trail": (np.int32, instance.size + 1),
             "trail_length": (np.int64, 1),
             **self.state(instance),
         }
@@ -84,30 +98,33 @@ class BitProblem(Problem):
         p.score[0] = p.value[0]
 
     def advance(self, p: Any, move: int) -> None:
-        take_flip(p, move)
+        note_flip(p, move)
+        keep_if_best(p)
         self.flip(p, move)
 
 
 def draw_bits(p: Any) -> None:
     for i in range(p.n):
-        p.bits[i] = below(p, 2)
+        p.bits[i] = p.given_bits[i] if p.given_start else below(p, 2)
         p.best_bits[i] = p.bits[i]
 
 
-def take_flip(p: Any, move: int) -> None:
-    """Flip a bit and track the best solution, in amortised constant time: the flips since are replayed."""
-    p.value[0] += p.gains[move]
-    p.bits[move] ^= 1
-    length = p.trail_length[0]
-    if length < p.n:
-        p.trail[length] = move
-    p.trail_length[0] = length + 1
+def note_flip(p: Any, i: int) -> None:
+    """Change a bit and the value, and add the flip to the trail of those since the best solution."""
+    p.value[0] += p.gains[i]
+    p.bits[i] ^= 1
+    p.trail[min(p.trail_length[0], p.n)] = i
+    p.trail_length[0] += 1
+
+
+def keep_if_best(p: Any) -> None:
+    """Track the best solution in amortised constant time per flip: a short trail is replayed."""
     if p.value[0] > p.score[0]:
         p.score[0] = p.value[0]
-        p.trail_length[0] = 0
-        if length < p.n:
-            for j in range(length + 1):
+        if p.trail_length[0] <= p.n:
+            for j in range(p.trail_length[0]):
                 p.best_bits[p.trail[j]] ^= 1
         else:
             for i in range(p.n):
                 p.best_bits[i] = p.bits[i]
+        p.trail_length[0] = 0

@@ -24,7 +24,7 @@ _TUNING_STEPS_PER_BIT = 32
 
 def fitted_plan(plan: Plan, instances: Instances, budget: Budget) -> Plan:
     """Cut a first-try plan on large instances: the batch first, then the generations."""
-    steps = budget.steps_for(instances.sizes, instances.steps)
+    steps = budget.expected_steps(instances.sizes, instances.steps)
     work = float(np.mean(steps * (instances.sizes + 32.0))) * instances.problems[0].slowdown
     excess = work / (_USUAL_WORK * plan.slack)
     if not plan.shrinks or excess <= 1:
@@ -39,8 +39,12 @@ def training_budget(method: Method, instances: Instances, budget: Budget) -> Bud
     """The budget of training episodes. A search is tuned on at most 32N steps, and never on the clock."""
     if not isinstance(method.optimizer, LocalSearch):
         return budget
-    counted = Budget(budget.steps, budget.evaluations)
-    short = counted.steps_for(instances.sizes, instances.steps) <= _TUNING_STEPS_PER_BIT * instances.sizes
+    counted = Budget(budget.steps, budget.evaluations, work=budget.work)
+    if budget.work:
+        return counted
+    short = (
+        counted.expected_steps(instances.sizes, instances.steps) <= _TUNING_STEPS_PER_BIT * instances.sizes
+    )
     return counted if short.all() else Budget(f"{_TUNING_STEPS_PER_BIT}N", budget.evaluations)
 
 

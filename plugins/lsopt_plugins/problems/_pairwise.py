@@ -31,6 +31,14 @@ class PairwiseProblem(_sparse.SparseProblem):
         }
         return lsopt.Instance(n, data, gain_type, gain_scale=_sparse.gain_scale(mean_square), **fields)
 
+    def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
+        starts, squares = instance.data["starts"], np.square(instance.data["couplings"], dtype=np.float32)
+        sums = np.add.reduceat(np.append(squares, np.float32(0)), starts[:-1]) * (np.diff(starts) > 0)
+        return lsopt.Structure(starts, instance.data["neighbours"], np.sqrt(sums) / 2)
+
+    def flip_work(self, p: Any, i: int) -> float:
+        return 8.0 + 0.6 * (p.starts[i + 1] - p.starts[i])
+
     def reset(self, p: Any) -> int:
         value = 0
         for i in range(p.n):

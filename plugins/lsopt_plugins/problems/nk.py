@@ -9,6 +9,7 @@ from lsopt_plugins.models import Landscape
 
 MAX_TABLE_ENTRIES = 1 << 27
 _DECIMALS = 6
+_SAMPLED_VALUES = 64  # of each table, for its variance
 _BLOCK = 1 << 15  # values converted at a time, so that large tables need no second copy as floats
 
 
@@ -90,6 +91,19 @@ class NK(lsopt.BitProblem):
             "rows": (np.int32, instance.size),
             "changes": (instance.gain_type, instance.constants["width"]),
         }
+
+    def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
+        n, data = instance.size, instance.data
+        tables, links = data["tables"].reshape(n, -1), data["links"].reshape(n, -1)
+        rows, variances = np.arange(min(_SAMPLED_VALUES, tables.shape[1])), np.zeros(n)
+        for b, bits in enumerate(links.T):
+            changes = tables[:, rows | 1 << b] - tables[:, rows & ~(1 << b)]
+            variances += np.bincount(bits, changes.var(axis=1), n)
+        spreads = np.sqrt(variances)
+        return lsopt.Structure.of_terms(n, np.arange(n + 1) * links.shape[1], data["links"], spreads)
+
+    def flip_work(self, p: Any, i: int) -> float:
+        return 8.0 + (p.use_start[i + 1] - p.use_start[i]) * (1.0 + 0.6 * p.width)
 
     def reset(self, p: Any) -> int:
         for i in range(p.n):

@@ -60,6 +60,15 @@ class PUBO(_sparse.SparseProblem):
         """`terms` holds each term's current value."""
         return {"terms": (instance.gain_type, len(instance.data["weights"]))}
 
+    def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
+        starts, variables = instance.data["starts"], instance.data["variables"]
+        squares = np.square(instance.data["weights"], dtype=float) * (np.diff(starts) > 1)
+        spreads = 2 * np.sqrt(np.bincount(variables, squares.repeat(np.diff(starts)), instance.size))
+        return lsopt.Structure.of_terms(instance.size, starts, variables, spreads)
+
+    def flip_work(self, p: Any, i: int) -> float:
+        return 8.0 + (p.use_start[i + 1] - p.use_start[i]) * (2.0 + len(p.variables) / max(1, len(p.weights)))
+
     def reset(self, p: Any) -> int:
         for i in range(p.n):
             p.gains[i] = 0
