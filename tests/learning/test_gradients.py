@@ -1,6 +1,7 @@
 """The policy gradient against the exact one, on a case small enough to enumerate."""
 
 import itertools
+import types
 
 import numpy as np
 import pytest
@@ -86,6 +87,21 @@ def test_the_first_ppo_update_follows_the_policy_gradient(case, trainer):
         task, {"beta": 5.0}, recording, (recording.returns - expected_return)[recording.episode].float(), adam
     )
     assert_close(steps[0] * STEPS, exact, 0.15)
+
+
+@pytest.mark.parametrize(
+    ("preset", "problem", "validation", "expected"),
+    [
+        ("paper", "nk", None, 0.5),
+        ("paper", "cartpole", None, 30),
+        ("default", "nk", None, 30),
+        ("paper", "nk", 7, 7),
+    ],
+)
+def test_episode_credit_starts_from_one_half_only_as_published(preset, problem, validation, expected):
+    task = types.SimpleNamespace(problems=[lsopt.create(lsopt.Problem, problem)], validation=validation)
+    recording = types.SimpleNamespace(returns=torch.tensor([20.0, 40.0]))
+    assert reinforce.Reinforce(preset=preset, credit="episode").expected_return(task, recording) == expected
 
 
 def test_beta_moves_toward_the_target_within_bounds():

@@ -1,5 +1,6 @@
 import math
 import types
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import lsopt
 from lsopt_plugins.trainers import cma
+from lsopt_plugins.trainers._cma_strategy import Strategy
 from support import TINY, agent_for, features_of, make, names, parameters, roll
 
 STRATEGIES = [
@@ -87,35 +89,49 @@ def test_bad_schedules_are_refused(schedule):
         lsopt.create(lsopt.Optimizer, f"heuristic-es:schedule={schedule}")
 
 
+def ellipsoid(x):
+    return -np.square((x - 1) * np.arange(1, len(x) + 1)).sum()
+
+
+@pytest.mark.parametrize("population", [None, 7, 51])
+@pytest.mark.parametrize("function", [np.sum, ellipsoid])
 @pytest.mark.parametrize("covariance", ["full", "diagonal"])
-def test_cma_es_equals_the_library_on_the_same_draws(covariance):
-    def function(x):
-        return -np.square((x - 1) * np.arange(1, 9)).sum()
-
-    trainer = cma.CmaEs(covariance=covariance)
-    library = trainer._library_class()(np.zeros(8), trainer.sigma, seed=5)
-    task = types.SimpleNamespace(
-        rng=np.random.RandomState(5), evaluate=lambda xs: np.array([function(x) for x in xs])
-    )
-    memory = trainer.start_at(np.zeros(8))
-    for _ in range(2):
-        library.tell([(x, -function(x)) for x in [library.ask() for _ in range(library.population_size)]])
-        trainer.step(task, memory)
-        np.testing.assert_allclose(memory["policy"], library.mean, atol=1e-9)
-
-
-@pytest.mark.parametrize("function", [np.sum, lambda x: -np.square((x - 1) * np.arange(1, 7)).sum()])
-def test_the_covariance_update_follows_the_library_for_many_generations(function):
-    trainer = cma.CmaEs()
-    library = trainer._library_class()(np.zeros(6), trainer.sigma, seed=5)
-    ours = trainer.restore(trainer.start_at(np.zeros(6)))
-    for _ in range(25):
+def test_cma_es_follows_the_library_for_many_generations(covariance, function, population):
+    cmaes = pytest.importorskip("cmaes")
+    trainer = cma.CmaEs(covariance=covariance, population=population)
+    kind = cmaes.CMA if covariance == "full" else cmaes.SepCMA
+    library = kind(np.zeros(6), trainer.sigma, population_size=population)
+    ours = Strategy.restored(trainer.start_at(np.zeros(6))["strategy"])
+    for generation in range(25):
+        library.reseed_rng(generation)
         candidates = np.array([library.ask() for _ in range(library.population_size)])
+        # An eigenvector's sign is arbitrary, so the draws are compared by how unlikely they are.
+        normals = np.random.RandomState(generation).standard_normal(candidates.shape)
+        spread = np.diag(ours.covariance) if covariance == "diagonal" else ours.covariance
+        for drawn in (candidates, ours.ask(np.random.RandomState(generation))):
+            steps = (drawn - ours.mean) / ours.sigma
+            distances = (steps * np.linalg.solve(spread, steps.T).T).sum(1)
+            np.testing.assert_allclose(distances, np.square(normals).sum(1), rtol=1e-5)
         returns = np.array([function(x) for x in candidates])
         library.tell(list(zip(candidates, -returns, strict=True)))
-        cma.tell(ours, candidates, returns)
-        for name in ("_mean", "_sigma", "_C", "_pc", "_p_sigma"):
-            np.testing.assert_allclose(getattr(ours, name), getattr(library, name), rtol=1e-6, atol=1e-9)
+        ours.tell(candidates, returns)
+        np.testing.assert_allclose(ours.mean, library.mean, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["cma-es", "cma-es-diagonal", "hybrid-es"])
+def test_the_strategy_in_a_checkpoint_of_the_first_release_is_taken_over(name):
+    checkpoint = lsopt.load(Path(__file__).parents[1] / "data" / f"interrupted-{name}.h5")
+    memory = checkpoint.runs[0].resume["memory"]
+    old, strategy = memory["strategy"], Strategy.restored(memory["strategy"])
+    np.testing.assert_array_equal(strategy.mean, memory["policy"])
+    assert strategy.sigma == checkpoint.runs[0].training["sigma"][-1]
+    rates = strategy.rates
+    np.testing.assert_allclose(rates.weights[: len(old["_weights"])], old["_weights"], rtol=1e-12)
+    np.testing.assert_allclose(
+        [rates.effective_parents, rates.sigma_path, rates.covariance_path, rates.rank_one, rates.rank_mu],
+        [old[key] for key in ("_mu_eff", "_c_sigma", "_cc", "_c1", "_cmu")],
+        rtol=1e-12,
+    )
 
 
 def test_a_full_covariance_that_cannot_fit_is_refused():

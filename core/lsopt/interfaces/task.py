@@ -1,13 +1,14 @@
 """What a trainer is given: a task that runs batches of episodes, and the recordings that it hands out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lsopt.interfaces.agent import Shape
+from lsopt.interfaces.problem import Problem
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -116,6 +117,8 @@ class Task(ABC):
                 memory["policy"] = tried[task.evaluate(tried).argmax()]
     """
 
+    problems: Sequence[Problem]
+    """The problems of the training instances."""
     shape: Shape
     """The largest sizes among the training instances."""
     torch_device: str

@@ -23,7 +23,7 @@ class TrainingTask(Task):
 
     def __init__(self, evaluator: Evaluator, budget: Budget, plan: Plan, seed: int, cost: Cost) -> None:
         self._evaluator, self._budget, self._seed, self._cost = evaluator, budget, seed, cost
-        self.shape = evaluator.instances.shape
+        self.problems, self.shape = evaluator.instances.problems, evaluator.instances.shape
         self.torch_device = evaluator.device.torch_name
         self.generations, self.batch = plan.generations, plan.batch
         self.generation = 0

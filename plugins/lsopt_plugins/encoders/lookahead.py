@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins import follow_ups
+from lsopt_plugins.encoders import follow_ups
 
 
 class Lookahead(lsopt.Encoder):

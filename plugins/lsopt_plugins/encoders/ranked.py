@@ -36,8 +36,7 @@ class Ranked(lsopt.Encoder):
             improving += lanes.count((gains > 0) & lanes.inside(i, p.n))
             worsening += lanes.count((gains < 0) & lanes.inside(i, p.n))
         s.spacing[0], s.spacing[1] = 1 / max(improving, 1), 1 / max(worsening, 1)
-        whole_gains = p.lowest_gain + 1 > p.lowest_gain
-        if whole_gains and p.n <= _COUNTING_LIMIT:
+        if _gains_are_integers(p) and p.n <= _COUNTING_LIMIT:
             _count_pairs(p, s)
         else:
             _restore_order(p, s)
@@ -47,6 +46,11 @@ class Ranked(lsopt.Encoder):
         beyond = s.beyond[i]
         better, worse = np.float32(1) - beyond * s.spacing[0], beyond * s.spacing[1] - np.float32(1)
         return (better if p.gains[i] > 0 else worse if p.gains[i] < 0 else np.float32(0),)
+
+
+def _gains_are_integers(p: Any) -> bool:
+    """Kernels cannot ask for a type. The lowest float is so large that adding 1 leaves it as it is."""
+    return p.lowest_gain + 1 > p.lowest_gain
 
 
 def _count_pairs(p: Any, s: Any) -> None:

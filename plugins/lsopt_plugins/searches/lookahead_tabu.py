@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins import follow_ups
+from lsopt_plugins.encoders import follow_ups
 from lsopt_plugins.searches.tabu import TabuSearch
 
 

@@ -1,11 +1,12 @@
-"""CMA-ES (Hansen 2016) through the `cmaes` library (Nomura and Shibata 2024)."""
+"""CMA-ES (Hansen 2016) with the settings of the `cmaes` library (Nomura and Shibata 2024)."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins.trainers._cma_steps import ask, tell
+from lsopt_plugins.trainers._cma_rates import usual_population
+from lsopt_plugins.trainers._cma_strategy import Strategy
 
 MAX_FULL_PARAMETERS = 3000
 
@@ -29,11 +30,9 @@ class CmaEs(lsopt.Trainer):
     def plan(self, problem: lsopt.Problem) -> lsopt.Plan:
         if self.preset == "paper":
             return lsopt.Plan(1000, 100, validations=None, validation_starts=1, shrinks=False)
-        return (
-            lsopt.Plan(600, 100)
-            if isinstance(problem, lsopt.BitProblem)
-            else lsopt.Plan(100, 4, validations=None)
-        )
+        if isinstance(problem, lsopt.BitProblem):
+            return lsopt.Plan(600, 100)
+        return lsopt.Plan(100, 4, validations=None)
 
     def initialise(self, task: lsopt.Task) -> lsopt.Memory:
         return self.start_at(task.initial())
@@ -47,37 +46,15 @@ class CmaEs(lsopt.Trainer):
 
     def start_at(self, mean: np.ndarray) -> lsopt.Memory:
         self.check_size(len(mean))
-        strategy = self._library_class()(mean, self.sigma, population_size=self.population)
-        return {"policy": mean, "strategy": _numbers_of(strategy)}
+        population = self.population or usual_population(len(mean))
+        strategy = Strategy.around(mean, self.sigma, population, diagonal=self.covariance == "diagonal")
+        return {"policy": mean, "strategy": vars(strategy)}
 
     def step(self, task: lsopt.Task, memory: lsopt.Memory) -> dict[str, float]:
-        strategy = self.restore(memory)
-        candidates = ask(strategy, task.rng)
+        strategy = Strategy.restored(memory["strategy"])
+        candidates = strategy.ask(task.rng)
         returns = task.evaluate(candidates)
-        if self.covariance == "full":
-            tell(strategy, candidates, returns)
-        else:
-            strategy.tell(list(zip(candidates, -returns, strict=True)))
-        memory["strategy"] = _numbers_of(strategy)
-        memory["policy"] = strategy._mean.copy() if self.propose == "mean" else candidates[returns.argmax()]
-        return {"sigma": strategy._sigma}
-
-    def restore(self, memory: lsopt.Memory) -> Any:
-        """The library's object, from its numbers. Its own generator is never used."""
-        strategy = object.__new__(self._library_class())
-        vars(strategy).update({"_B": None, "_D": None, "_bounds": None} | memory["strategy"])
-        return strategy
-
-    def _library_class(self) -> Any:
-        import cmaes
-
-        return cmaes.CMA if self.covariance == "full" else cmaes.SepCMA
-
-
-def _numbers_of(strategy: Any) -> dict[str, Any]:
-    numbers = {
-        k: v for k, v in vars(strategy).items() if isinstance(v, int | float | np.ndarray | np.generic)
-    }
-    numbers.pop("_ESigma", None)  # large, and used only by learning-rate adaptation
-    # The library leaves this history uninitialised, and only its stopping rule reads it.
-    return numbers | {"_funhist_values": np.zeros_like(numbers["_funhist_values"])}
+        strategy.tell(candidates, returns)
+        memory["strategy"] = vars(strategy)
+        memory["policy"] = strategy.mean if self.propose == "mean" else candidates[returns.argmax()]
+        return {"sigma": strategy.sigma}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lsopt_plugins.trainers._adam import Adam
 
 PAPER = {"rate": 0.005, "decay": False, "credit": "episode", "repeats": 1}
+_RANDOM_NK_SCORE = 0.5
 
 
 class GradientTrainer(lsopt.Trainer):
@@ -48,8 +49,7 @@ class GradientTrainer(lsopt.Trainer):
         recording = task.record(memory["policy"], self.repeats)
         figures = {}
         if self.credit == "episode":
-            baseline = 0.5 if task.validation is None else task.validation
-            advantage = (recording.returns - baseline)[recording.episode]
+            advantage = (recording.returns - self.expected_return(task, recording))[recording.episode]
         elif self.credit == "shared":
             advantage = advantages.against_siblings(recording, self.repeats)
         else:
@@ -63,12 +63,20 @@ class GradientTrainer(lsopt.Trainer):
         memory["policy"], memory["adam"] = adam.numbers()
         return figures
 
+    def expected_return(self, task: lsopt.Task, recording: lsopt.Recording) -> float:
+        """What `credit=episode` measures returns against."""
+        if task.validation is not None:
+            return task.validation
+        if self.preset == "paper" and all(problem.name == "nk" for problem in task.problems):
+            return _RANDOM_NK_SCORE  # as published
+        return float(recording.returns.mean())
+
     @abstractmethod
     def improve(
         self,
         task: lsopt.Task,
         memory: lsopt.Memory,
-        recording: "lsopt.Recording",
+        recording: lsopt.Recording,
         advantage: "Tensor",
         adam: "Adam",
     ) -> dict[str, float]:
@@ -84,7 +92,7 @@ def entropy(log_probabilities: "Tensor") -> float:
     return float(-(log_probabilities.exp() * log_probabilities).sum(1).mean())
 
 
-def sample(task: lsopt.Task, recording: "lsopt.Recording", count: int) -> "Tensor":
+def sample(task: lsopt.Task, recording: lsopt.Recording, count: int) -> "Tensor":
     """Up to `count` distinct decisions, in random order."""
     picks = task.rng.choice(len(recording), min(count, len(recording)), replace=False)
     return recording.step.new_tensor(np.asarray(picks))

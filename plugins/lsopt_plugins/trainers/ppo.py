@@ -38,7 +38,7 @@ class _Ppo(gradient.GradientTrainer):
         self,
         task: lsopt.Task,
         memory: lsopt.Memory,
-        recording: "lsopt.Recording",
+        recording: lsopt.Recording,
         advantage: "Tensor",
         adam: "Adam",
     ) -> dict[str, float]:
@@ -67,7 +67,7 @@ class _Ppo(gradient.GradientTrainer):
         divergence = float(_divergence(old, new)) / len(some)
         return {"kl": divergence, "entropy": gradient.entropy(old)} | self.adapt(memory, divergence)
 
-    def _decisions(self, task: lsopt.Task, recording: "lsopt.Recording") -> "Tensor":
+    def _decisions(self, task: lsopt.Task, recording: lsopt.Recording) -> "Tensor":
         """The decisions of all updates, one update after another."""
         episode = recording.episode.cpu().numpy()
         usable = np.arange(len(episode))

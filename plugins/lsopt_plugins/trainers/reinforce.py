@@ -22,7 +22,7 @@ class Reinforce(gradient.GradientTrainer):
         self,
         task: lsopt.Task,
         memory: lsopt.Memory,
-        recording: "lsopt.Recording",
+        recording: lsopt.Recording,
         advantage: "Tensor",
         adam: "Adam",
     ) -> dict[str, float]:
@@ -33,7 +33,7 @@ class Reinforce(gradient.GradientTrainer):
 
 
 def policy_gradient(
-    task: lsopt.Task, recording: "lsopt.Recording", advantage: "Tensor", params: "Tensor"
+    task: lsopt.Task, recording: lsopt.Recording, advantage: "Tensor", params: "Tensor"
 ) -> "Tensor":
     import torch
 
