@@ -14,8 +14,10 @@ _PLAIN_INTERVAL = 0.5
 _REASONS = {
     "time limit": "the time limit was reached",
     "steps": "the step limit was reached",
+    "work": "the work limit was reached",
     "target": "the target was reached",
     "bound": "no solution can be better",
+    "infeasible": "no solution can be feasible",
     "interrupted": "it was interrupted",
 }
 Improved = Callable[["lsopt.Solution"], None]
@@ -29,6 +31,7 @@ Improved = Callable[["lsopt.Solution"], None]
     "--time-limit", type=float, metavar="SECONDS", help="For the search.  [default: 0.2 to 10, by size]"
 )
 @click.option("--steps", metavar="N", help="A limit per thread: a number, or say 100N. Repeats exactly.")
+@click.option("--work", type=float, metavar="N", help="Likewise, in units of about a nanosecond: say 1e9.")
 @click.option("--target", metavar="VALUE", help="Stop at an objective this good.")
 @flags.number("--seed", "[default: 0]", default=0)
 @flags.path("--out", "Write the solution as JSON.", "FILE")

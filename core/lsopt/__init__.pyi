@@ -13,8 +13,7 @@ from .commands.evaluate import evaluate as evaluate
 from .commands.generate import generate as generate
 from .commands.run import run as run
 from .commands.scaffold import scaffold as scaffold
-from .commands.solve import Solution as Solution
-from .commands.solve import score as score
+from .commands.score import score as score
 from .commands.solve import solve as solve
 from .data.reading import read_file as read_file
 from .data.reading import read_text as read_text
@@ -24,6 +23,9 @@ from .errors import PluginError as PluginError
 from .interfaces.agent import Shape as Shape
 from .interfaces.bit_problem import BitProblem as BitProblem
 from .interfaces.encoder import Encoder as Encoder
+from .interfaces.exact_solver import ExactAnswer as ExactAnswer
+from .interfaces.exact_solver import ExactSolver as ExactSolver
+from .interfaces.exact_solver import ExactTurn as ExactTurn
 from .interfaces.format import Format as Format
 from .interfaces.format import Reading as Reading
 from .interfaces.format import Sense as Sense
@@ -69,6 +71,7 @@ from .results.result import Run as Run
 from .results.storage import load as load
 from .results.storage import save as save
 from .signals import Interrupted as Interrupted
+from .solving.solution import Solution as Solution
 from .suites.bench import bench as bench
 
 __version__: str

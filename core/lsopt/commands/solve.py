@@ -1,8 +1,6 @@
-"""`lsopt.solve` and `lsopt.score`: the best solution of one instance, and the worth of any."""
+"""`lsopt.solve`: the best solution of one instance."""
 
 import contextlib
-import dataclasses
-import itertools
 import json
 import os
 from collections.abc import Callable
@@ -13,29 +11,22 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog.arguments import checked
-from lsopt.catalog.specs import fitting
 from lsopt.data.instances import Instances
 from lsopt.data.sources import Source
-from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
-from lsopt.engine.selection import evaluator_for, open_device
+from lsopt.engine.selection import open_device
 from lsopt.errors import InputError
 from lsopt.files import PathLike, claim, write_file
 from lsopt.interfaces.format import Format, Sense
-from lsopt.interfaces.problem import Instance
-from lsopt.interfaces.search import LocalSearch
-from lsopt.learning.method import Method
 from lsopt.learning.trained import Trained
 from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.signals import Interrupted, StopSignal
 from lsopt.solving.incumbent import Incumbent
-from lsopt.solving.solution import Exact, Solution, bits_of
-
-__all__ = ["Solution", "score", "solve"]
-
-_SOLVE_KEY = 7 << 32
-_GPU_EPISODES = 4096
+from lsopt.solving.rounds import Rounds
+from lsopt.solving.schedule import spend_budget
+from lsopt.solving.solution import Exact, Solution
+from lsopt.solving.solvers import Solver, default_solvers
 
 
 def solve(
@@ -47,6 +38,7 @@ def solve(
     sense: Sense | None = None,
     time_limit: float | None = None,
     steps: int | str | None = None,
+    work: float | None = None,
     target: Exact | str | None = None,
     seed: int = 0,
     out: PathLike | None = None,
@@ -62,7 +54,8 @@ def solve(
     whose `result` is the best solution, after `out` has been written.
     """
     seed = checked(seed=seed).get("seed", 0)
-    budget, goal, opened = Budget(steps, seconds=time_limit), _target(target), open_device(device, threads)
+    budget = Budget(steps, seconds=time_limit, work=work)
+    goal, opened = _target(target), open_device(device, threads)
     if (
         out is not None
         and isinstance(instance, str | os.PathLike)
@@ -76,14 +69,17 @@ def solve(
         progress(Progress(note=source.description))
         if budget == Budget():
             budget = Budget(seconds=min(10.0, max(0.2, source.instance.size / 100)))
-        chosen, params = _method(trained, source.instance)
+        instances = Instances.of([source.instance])
+        solvers = [Solver.of(trained, instances, method)] if trained else default_solvers(instances)
+        exact = None if trained else source.instance.problem.exact_solver(source.instance)
         progress(Progress("Compiling"))
         with StopSignal() as signal:
             incumbent = Incumbent(source.instance, opened, budget.seconds, goal, signal, improved)
-            taken = _search(source.instance, chosen, params, budget, seed, opened, incumbent)
-            facts: dict[str, Any] = {"seconds": incumbent.seconds, "steps": taken, "seed": seed}
-            facts |= {"stopped": incumbent.stopped or "steps", "method": chosen.label}
-            solution = _described(incumbent.best(), source, **facts)
+            rounds = Rounds(instances, budget, seed, opened, incumbent)
+            spend_budget(rounds, solvers, exact, None)
+            facts: dict[str, Any] = {"seconds": incumbent.seconds, "steps": rounds.steps, "seed": seed}
+            facts |= {"stopped": incumbent.stopped, "method": _credits(rounds.used)}
+            solution = incumbent.best().described(source, **facts)
             if out is not None:
                 write_file(Path(out), json.dumps(solution.to_dict(), indent=2).encode() + b"\n")
             incumbent.announce()
@@ -92,21 +88,14 @@ def solve(
     return solution
 
 
-def score(
-    instance: Any,
-    solution: Any,
-    *,
-    format: str | Format | None = None,
-    index: int | None = None,
-    sense: Sense | None = None,
-) -> Solution:
-    """The exact objective of a Solution, a sequence or string of 0 and 1, or a file that holds one."""
-    source = Source.open(instance, format, index, sense)
-    return _described(Solution.of(source.instance, bits_of(solution, source.instance.size)), source)
-
-
-def _described(solution: Solution, source: Source, **facts: Any) -> Solution:
-    return dataclasses.replace(solution, format=source.format, description=source.description, **facts)
+def _credits(shares: dict[str, float]) -> str:
+    """The solvers that ran, with their shares of the budget if there were several."""
+    if len(shares) == 1:
+        return next(iter(shares))
+    total = sum(shares.values())
+    return ", ".join(
+        f"{name} {shares[name] / total:.0%}" for name in sorted(shares, key=lambda n: -shares[n])
+    )
 
 
 def _target(target: Exact | str | None) -> Exact | None:
@@ -119,51 +108,3 @@ def _target(target: Exact | str | None) -> Exact | None:
                 return int(str(target))
             return float(target)
     raise InputError(f"The target must be a finite number, not {target!r}.")
-
-
-def _method(trained: Trained | None, instance: Instance) -> tuple[Method, np.ndarray]:
-    """The method and its parameters: of a result's runs, those that validated best."""
-    problems = [instance.problem]
-    trained = trained or Trained(fitting(LocalSearch, None, problems, "solver"))
-    method = trained.method(problems)
-    if trained.search:
-        return method, np.asarray(trained.search.untuned(instance), float)
-    assert trained.result
-    best = max(trained.result.runs, key=lambda run: max(run.validation.get("score", ()), default=-np.inf))
-    return method, best.weights
-
-
-def _search(
-    instance: Instance,
-    method: Method,
-    params: np.ndarray,
-    budget: Budget,
-    seed: int,
-    device: Device,
-    incumbent: Incumbent,
-) -> int:
-    """Run an episode on each thread until the incumbent says stop, and return the steps taken."""
-    instances = Instances.of([instance])
-    method.check(instances)
-    agent = method.agent(instances.shape)
-    agent.check_parameters(params)
-    evaluator = evaluator_for(agent, instances, device)
-    count = device.workers * device.slots(_GPU_EPISODES, 64 * instance.size + instance.nbytes)
-    allowed = int(budget.steps_for(instances.sizes, instances.steps)[0])
-    length = allowed if isinstance(agent, LocalSearch) else int(instances.steps[0])
-    taken = 0
-    # A policy learnt on short episodes may circle in a long one, so it restarts on ever longer ones.
-    for attempt in itertools.count():
-        steps = min(length << attempt, allowed)
-        seconds = budget.seconds and max(1e-6, budget.seconds - incumbent.seconds)
-        episodes = Episodes.of(np.zeros(1, np.int64), count, _SOLVE_KEY, seed, attempt)
-        rollouts = evaluator.run(
-            params[None], episodes, Budget(steps, seconds=seconds), watch=incumbent.watch
-        )
-        taken += int(rollouts.steps.sum())
-        allowed -= steps
-        if budget.seconds and rollouts.steps.max() < steps:
-            incumbent.stopped = incumbent.stopped or "time limit"
-        if incumbent.stopped or not allowed:
-            break
-    return taken

@@ -59,6 +59,7 @@ class Rollouts:
     steps: np.ndarray
     moves: np.ndarray
     evaluations: np.ndarray
+    work: np.ndarray
     terminated: np.ndarray
     """Whether the episode reached a terminal state, as opposed to the end of its budget."""
     kept: dict[str, Any]

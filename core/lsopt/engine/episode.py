@@ -17,7 +17,7 @@ from lsopt.primitives import QUEUED, STAY, evaluations_spent, spend
 
 TERMINATED, OUT_OF_BUDGET, FAULT = 1, 2, 3
 """The values of `p.done[0]`."""
-TALLY = ("score", "steps", "moves", "evaluations", "done")
+TALLY = ("score", "steps", "moves", "evaluations", "done", "work")
 EPISODE_COLUMNS = ("instance", "row", "start_key", "move_key", "steps", "phase")
 _WHOLE_CONTROL = ("fresh", "candidates", "stride", "evaluation_limit", "every", "starts")
 _REAL_CONTROL = ("time_spent", "time_per_work", "work_before", "work_limit")
@@ -125,6 +125,7 @@ class Episode:
         out.tally[2] = p.moves_made[0]
         out.tally[3] = p.evaluations[0]
         out.tally[4] = p.done[0]
+        out.tally[5] = p.work_done[0]
         if len(out.bits) and (p.done[0] or p.time_spent >= 1):
             self.copy_solution(p, out)
 

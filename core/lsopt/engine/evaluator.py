@@ -112,7 +112,7 @@ class Evaluator:
             self.launch(Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch))
             seconds += device.clock() - began
         tally = device.get(outputs.pop("tally")).reshape(len(which), len(candidates), -1).T
-        value, (taken, moves, evaluations, done) = tally[0], tally[1:].astype(np.int64)
+        value, (taken, moves, evaluations, done, spent) = tally[0], tally[1:].astype(np.int64)
         if (done == episode.FAULT).any() or not np.isfinite(value).all():
             raise LsoptError(
                 "An episode met a NaN or infinite feature, score or reward, or a move out of range. "
@@ -120,8 +120,9 @@ class Evaluator:
             )
         scores = value * instances.unit[which] + instances.offset[which]
         returns = value * instances.return_scale[which]
+        terminated = done == episode.TERMINATED
         return Rollouts(
-            scores, returns, taken, moves, evaluations, done == episode.TERMINATED, outputs, phases, seconds
+            scores, returns, taken, moves, evaluations, spent, terminated, outputs, phases, seconds
         )
 
     def _outputs(self, jobs: int, steps: int, keep: Keep) -> dict[str, Any]:

@@ -52,6 +52,8 @@ class Agent(Stateful, ABC):
 
     feature_count = 0
     compiled = True
+    fits_budget = False
+    """Whether it makes good use of an episode of any length. `solve` restarts one that does not."""
 
     @abstractmethod
     def choose(self, p: Any, s: Any) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsopt import lanes
+from lsopt.interfaces.exact_solver import ExactSolver
 from lsopt.interfaces.problem import Instance, Problem, State
 from lsopt.interfaces.structure import Structure
 from lsopt.primitives import below
@@ -38,6 +39,17 @@ class BitProblem(Problem):
 
     def structure(self, instance: Instance) -> Structure | None:
         """Which bits share a term, if that is known. Reheating, merging and look-ahead use it."""
+        return None
+
+    def solvers(self, instance: Instance) -> Sequence[str]:
+        """The searches or shipped policies that `solve` uses on this instance, the likeliest first.
+
+        Several share the budget by how they do. With none, the default search applies.
+        """
+        return ()
+
+    def exact_solver(self, instance: Instance) -> ExactSolver | None:
+        """A complete solver that takes turns with the default search of `solve`, if there is one."""
         return None
 
     @abstractmethod

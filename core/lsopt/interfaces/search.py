@@ -15,6 +15,7 @@ class LocalSearch(Optimizer, Agent):
 
     kind = "search"
     requires = frozenset({"bits"})
+    fits_budget = True
     parameters: ClassVar[tuple[str, ...]] = ()
 
     def grid(self, size: int) -> np.ndarray:

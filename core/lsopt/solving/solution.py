@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.data.reading import read_text
+from lsopt.data.sources import Source
 from lsopt.errors import InputError
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance
@@ -39,13 +40,18 @@ class Solution:
     seconds: float = 0.0
     """Of the search alone."""
     stopped: str = ""
-    """Why the search ended: "time limit", "steps", "target", "bound" or "interrupted"."""
+    """Why the search ended: "time limit", "steps", "work", "target", "bound" (it is proved optimal),
+    "infeasible" (no solution can be feasible) or "interrupted"."""
 
     @classmethod
     def of(cls, instance: Instance, bits: np.ndarray) -> "Solution":
         (exact,) = instance.problem.objective(instance, bits[None])
         exact = exact.item() if isinstance(exact, np.generic) else exact
         return cls(bits, exact, int(instance.problem.violations(instance, bits)), instance.sense)
+
+    def described(self, source: Source, **facts: Any) -> "Solution":
+        """This solution, with how its instance was read and the given fields."""
+        return replace(self, format=source.format, description=source.description, **facts)
 
     @property
     def objective(self) -> int | float:
@@ -72,6 +78,11 @@ class Solution:
     def text(self) -> str:
         """The bits as a string of 0 and 1, with the first variable first."""
         return (self.bits.astype(np.uint8) + ord("0")).tobytes().decode()
+
+    @property
+    def rank(self) -> tuple[int, Exact]:
+        """What solutions of one instance sort by, the best first."""
+        return self.violations, -self.exact if self.sense == "max" else self.exact
 
     def reaches(self, target: Exact) -> bool:
         """Whether it is feasible and at least as good as `target`."""

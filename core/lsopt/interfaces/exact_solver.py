@@ -1,0 +1,46 @@
+"""The interface of complete solvers, such as a SAT solver, that help the local search of `solve`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class ExactTurn:
+    """What an exact solver starts from, and how long it may go on. The first limit reached ends the turn."""
+
+    bits: np.ndarray
+    """The best solution so far."""
+    feasible: bool
+    seconds: float | None
+    work: int | None
+    """A counted limit, in units of about a nanosecond. Without `seconds`, the turn must repeat exactly."""
+    should_stop: Callable[[], bool]
+    """True after Ctrl-C, or once the whole budget's time is up. Any thread may call it."""
+
+
+@dataclass(frozen=True)
+class ExactAnswer:
+    """What a turn has found."""
+
+    bits: np.ndarray | None = None
+    """A solution, if one was found. `solve` scores it, and keeps it if it is better."""
+    proof: Literal["optimal", "infeasible"] | None = None
+    """That nothing beats `bits`, or else the turn's bits; or that no solution is feasible."""
+
+
+class ExactSolver(ABC):
+    """Takes turns with the local search on one instance, in plain Python. See `BitProblem.exact_solver`."""
+
+    name: str
+    """How `solve` calls it when it says what it used."""
+
+    @abstractmethod
+    def improve(self, turn: ExactTurn) -> ExactAnswer:
+        """Look for better bits or a proof. What it learns may be kept for the next turn."""
+
+    def close(self) -> None:
+        """Free what it holds. Called once, when the search ends."""

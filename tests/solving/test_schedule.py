@@ -1,0 +1,90 @@
+"""How `solve` shares its budget among searches and an exact solver. Plain Python runs the searches."""
+
+import numpy as np
+import pytest
+
+import lsopt
+from lsopt_plugins.problems.maxcut import MaxCut
+
+SIZE = 24
+RING = [(i, (i + 1) % SIZE, 5) for i in range(SIZE)] + [(0, 2, 1)]
+BEST = np.arange(SIZE) % 2
+
+
+class Idle(lsopt.LocalSearch):
+    """Never moves."""
+
+    name = "idle"
+
+    def choose(self, p, s):
+        lsopt.spend(p, 100_000)
+        return lsopt.STAY
+
+
+class Greedy(Idle):
+    """Takes the best flip."""
+
+    name = "greedy"
+
+    def choose(self, p, s):
+        lsopt.spend(p, 100_000)
+        return lsopt.argbest(p, p.gains)
+
+
+class Scripted(lsopt.ExactSolver):
+    name = "scripted"
+
+    def __init__(self, *answers):
+        self.answers, self.turns, self.closed = list(answers), [], False
+
+    def improve(self, turn):
+        self.turns.append(turn)
+        return self.answers.pop(0) if self.answers else lsopt.ExactAnswer()
+
+    def close(self):
+        self.closed = True
+
+
+@pytest.fixture
+def solve_with(monkeypatch):
+
+    def solve(solvers, exact=None, **options):
+        monkeypatch.setattr(MaxCut, "solvers", lambda self, instance: solvers)
+        monkeypatch.setattr(MaxCut, "exact_solver", lambda self, instance: exact)
+        return lsopt.solve(RING, device="debug", **options)
+
+    return solve
+
+
+def test_the_solver_that_does_best_gets_most_of_the_budget(solve_with):
+    found = solve_with([Idle, Greedy], work=1e7)
+    assert (found.method, found.stopped) == ("greedy 90%, idle 10%", "work")
+    assert found.steps == pytest.approx(100, abs=3)
+
+
+def test_a_short_budget_goes_to_the_first_solver(solve_with):
+    assert solve_with([Idle, Greedy], work=1e6).method == "idle"
+
+
+def test_the_search_goes_on_from_the_bits_of_the_exact_solver(solve_with):
+    near = BEST ^ (np.arange(SIZE) == 7)
+    exact = Scripted(lsopt.ExactAnswer(near))
+    found = solve_with([Greedy], exact, steps=1000, seed=1)
+    assert (found.objective, found.stopped, exact.closed) == (5 * SIZE, "steps", True)
+    assert solve_with([Greedy], steps=1000, seed=1).objective < 5 * SIZE
+    assert exact.turns[0].seconds is None
+
+
+def test_an_exact_solver_gets_more_while_it_improves_and_its_proof_ends_the_search(solve_with):
+    near = BEST ^ (np.arange(SIZE) == 7)
+    exact = Scripted(lsopt.ExactAnswer(near), lsopt.ExactAnswer(BEST, "optimal"))
+    found = solve_with([Idle], exact, work=1e7)
+    assert (found.objective, found.optimal) == (5 * SIZE, True)
+    assert exact.turns[1].work > exact.turns[0].work
+    assert (exact.turns[1].bits == near).all()
+
+
+def test_a_named_method_runs_alone(solve_with):
+    exact = Scripted()
+    assert solve_with([Idle], exact, method=Greedy, steps=20).method == "greedy"
+    assert not exact.turns
