@@ -41,6 +41,15 @@ testing = together(
     number("--test-instances", "How many to test on.  [default: up to 1000]"),
     file_format,
     click.option("--steps", metavar="N", help="Steps per episode: a number, or say 4N.  [default: 2N]"),
+    number("--evaluations", "A budget in neighbour evaluations per episode."),
+    click.option("--time-limit", type=float, metavar="SECONDS", help="A budget in time per episode."),
+    click.option(
+        "--work",
+        type=float,
+        metavar="UNITS",
+        help="A budget in counted work per episode, such as 2e7. A unit stands for about a nanosecond, "
+        "and unlike time it repeats exactly.",
+    ),
     number("--restarts", "Test starts per instance.  [default: 10]"),
     number("--record", "Keep a full trajectory on each of N test instances."),
     click.option("--name", help="The method's name on leaderboards."),

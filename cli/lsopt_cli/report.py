@@ -13,28 +13,21 @@ def print_result(result: "lsopt.Result", as_json: bool) -> None:
         return
     console = display.console()
     if result.test:
-        console.print(_ground(result))
+        console.print(_conditions(result))
         display.print_table(("Method", "Test score", "Std. error"), _rows(result), numbers_from=1)
     for remark in _remarks(result):
         console.print(remark)
-    if result.path and result.status != "complete":
+    if result.path and result.status != "complete" and result.settings.is_of_a_run:
         console.print(f"To go on: lsopt run --resume --out {shlex.quote(str(result.path))}", soft_wrap=True)
     if result.path:
         console.print(f"Result file: {result.path}", soft_wrap=True)
 
 
-def _ground(result: "lsopt.Result") -> str:
+def _conditions(result: "lsopt.Result") -> str:
     settings = result.settings
-    source = settings.get("test") or settings.get("problem_label") or f"held out of {settings.get('train')}"
-    limits = [f"{settings['step_limits']} steps"] if "steps" in settings else []
-    limits += [
-        f"{settings[key]:,} {unit}"
-        for key, unit in (("evaluations", "evaluations"), ("time_limit", "s"))
-        if key in settings
-    ]
     return (
-        f"{source}: {settings['test_instances']:,} test instances × {settings['restarts']} starts, "
-        f"{' or '.join(limits) or settings['step_limits'] + ' steps'} each, on {result.device}"
+        f"{settings.data.test_source(short=True)}: {settings.data.test_instances:,} test instances × "
+        f"{settings.testing.restarts} starts, {settings.describe_budget()} each, on {result.device}"
     )
 
 
@@ -42,8 +35,8 @@ def _row(name: str, estimate: "lsopt.Estimate", sign: str = "") -> tuple[str, st
     return name, f"{estimate.mean:{sign},.4f}", f"{estimate.stderr:,.4f}"
 
 
-def _tuned(name: str, parameters: str, run: "lsopt.Run") -> str:
-    pairs = zip(filter(None, parameters.split(",")), run.weights, strict=False)
+def _tuned(name: str, parameters: str | None, run: "lsopt.Run") -> str:
+    pairs = zip(filter(None, (parameters or "").split(",")), run.weights, strict=False)
     values = ", ".join(f"{key}={value:g}" for key, value in pairs if f"{key}=" not in name)
     return f"{name} ({values})" if values else name
 
@@ -51,19 +44,19 @@ def _tuned(name: str, parameters: str, run: "lsopt.Run") -> str:
 def _rows(result: "lsopt.Result") -> Iterator[tuple[str, str, str]]:
     settings = result.settings
     assert result.test
-    yield _row(_tuned(result.name, settings.get("parameters", ""), result.runs[0]), result.test)
+    yield _row(_tuned(result.name, settings.method.parameters, result.runs[0]), result.test)
     for run in result.runs if len(result.runs) > 1 else ():
         if run.test:
             yield _row(f"  seed {run.seed}", lsopt.Estimate.of(run.test.scores))
     if result.baseline and result.baseline.test and result.lead:
-        name = _tuned(f"tuned {settings['baseline']}", settings["baseline_parameters"], result.baseline)
+        name = _tuned(f"tuned {settings.baseline}", settings.baseline_parameters, result.baseline)
         yield _row(name, lsopt.Estimate.of(result.baseline.test.scores))
         yield _row("paired difference", result.lead, "+")
 
 
 def _remarks(result: "lsopt.Result") -> Iterator[str]:
     settings, cost = result.settings, result.train
-    if settings.get("sense") != "max":
+    if settings.testing.sense != "max":
         yield "A higher score is better: a minimised objective counts as its negative."
     if result.spread is not None:
         yield f"Spread over {len(result.scores)} training seeds: {result.spread:.4f} (standard deviation)."
@@ -76,5 +69,5 @@ def _remarks(result: "lsopt.Result") -> Iterator[str]:
         )
     if result.status != "complete":
         done = sum(run.generation for run in result.runs)
-        planned = settings["generations"] * settings["runs"]
+        planned = (settings.training.generations or 0) * (settings.training.runs or 1)
         yield f"Unfinished: {done:,} of {planned:,} generations. The best policy so far is kept."

@@ -23,7 +23,7 @@ from lsopt_cli import display, flags, report
 @flags.path("--validation", "Validation instances: a file or a folder.")
 @flags.number("--validation-instances", "How many to validate on.  [default: up to 100]")
 @flags.testing
-@click.option("--baseline/--no-baseline", default=True, help="Also tune and test tabu search.  [default: on]")
+@click.option("--baseline/--no-baseline", default=None, help="Also tune and test tabu search.  [default: on]")
 @flags.path("--out", "The result file.  [default: a new one in results/]", "FILE.h5")
 @click.option("--resume", is_flag=True, help="Go on from the result file's last checkpoint.")
 @flags.force

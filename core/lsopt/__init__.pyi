@@ -68,6 +68,7 @@ from .reports.ranking import leaderboard as leaderboard
 from .results.result import Estimate as Estimate
 from .results.result import Result as Result
 from .results.result import Run as Run
+from .results.settings import Settings as Settings
 from .results.storage import load as load
 from .results.storage import save as save
 from .signals import Interrupted as Interrupted

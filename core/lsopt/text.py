@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 
-def slug(text: str) -> str:
-    """Text as part of a file name."""
+def slug(text: str, length: int = 100) -> str:
+    """Text as part of a file name, of at most `length` bytes."""
     words = re.sub(r"[\W_]+", "-", text.replace("=", "").lower()).strip("-")
-    return words.encode()[:100].decode(errors="ignore") or "unnamed"
+    return words.encode()[:length].decode(errors="ignore") or "unnamed"
 
 
 def printable(text: Any) -> str:

@@ -19,7 +19,8 @@ LONG = TINY | {"generations": 150}
 
 
 def start(*arguments, **more):
-    code = "import lsopt.experiment as e; e.CHECKPOINT_SECONDS = 0; from lsopt_cli.main import main; main()"
+    code = "import lsopt.learning.experiment as e; e.CHECKPOINT_SECONDS = 0"
+    code += "; from lsopt_cli.main import main; main()"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], **pipes, **more)
 

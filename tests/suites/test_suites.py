@@ -72,7 +72,7 @@ def test_other_ways_to_save_a_file_read_the_same(read, text, encoding):
         ("methods = [{name = 'a+'}, {name = 'A'}]", "would share the file default_a_seed0.h5"),
         ("methods = ['tabu', 'tabu']", "two cells are called"),
         ("methods = [{method = 'tabu', generations = 5}]", "takes no generations"),
-        ("time_limit = 1\n[[methods]]", "time_limit applies only"),
+        ("work = [1]\n[[methods]]", "work must be a number"),
         ("[[methods]]\npublished = {other = 1}", "Unknown problem among the published"),
         ("[[methods]]\npublished = nan", "must be a number"),
         ("[[methods]]\nname = 'M\ufffdller'", "line 2.*UTF-8"),

@@ -3,32 +3,29 @@
 import contextlib
 import dataclasses
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from lsopt.catalog.arguments import checked
 from lsopt.catalog.specs import Spec, Specs
 from lsopt.data.splits import Splits
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.engine.selection import open_device
+from lsopt.errors import InputError
 from lsopt.files import PathLike, claim
+from lsopt.interfaces.format import Format
 from lsopt.interfaces.search import LocalSearch
 from lsopt.learning.method import Method
 from lsopt.learning.protocol import Protocol
+from lsopt.learning.request import Request
 from lsopt.learning.trained import Trained
 from lsopt.learning.training import tuned
 from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.results import storage
 from lsopt.results.result import Result, Run
+from lsopt.results.settings import DataSettings, Settings
 from lsopt.results.versions import versions
-
-_OF_THE_METHOD = (
-    *("name", "optimizer", "encoder", "network", "head", "parameters", "reads_structure"),
-    *("generations", "batch", "runs", "seed", "trained_on"),
-)
 
 
 def evaluate(
@@ -38,13 +35,14 @@ def evaluate(
     test: PathLike | None = None,
     train: PathLike | None = None,
     test_instances: int | None = None,
-    format: Spec | None = None,
+    format: str | Format | None = None,
     restarts: int | None = None,
     steps: int | str | None = None,
     evaluations: int | None = None,
     time_limit: float | None = None,
-    seed: int = 0,
-    record: int = 0,
+    work: float | None = None,
+    seed: int | None = None,
+    record: int | None = None,
     name: str | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -57,80 +55,87 @@ def evaluate(
     A result is tested as it was before, unless other instances or budgets are given. A search is first
     tuned on `train` or on the problem's training instances, never on the test instances.
     """
-    given = checked(problem=problem, test=test, train=train, test_instances=test_instances, format=format)
-    given |= checked(restarts=restarts, seed=seed, record=record)
-    budget, opened = Budget(steps, evaluations, time_limit), open_device(device, threads)
+    request = Request(
+        problem=problem,
+        train=train,
+        test=test,
+        format=format,
+        test_instances=test_instances,
+        seed=seed,
+        steps=steps,
+        evaluations=evaluations,
+        time_limit=time_limit,
+        work=work,
+        restarts=restarts,
+        record=record,
+        name=name,
+    )
+    opened = open_device(device, threads)
     trained = Trained.find(method)
     if trained.result and problem is None and test is None:
-        earlier = trained.result.settings
-        kept = ("problem", "train", "validation", "test", "test_instances", "format", "restarts")
-        given = {key: earlier[key] for key in kept if key in earlier} | given
-        if budget == Budget():
-            budget = Budget(earlier.get("steps"), earlier.get("evaluations"), earlier.get("time_limit"))
-        if "problem" in earlier and trained.result.problems:
-            given["problem"] = trained.result.problems
+        if trained.result.settings.data.problem and trained.result.problems:
+            request = dataclasses.replace(request, problem=trained.result.problems)
+        request = request.to_test_again(trained.result.settings)
     with contextlib.nullcontext() if out is None else claim(Path(out), force):
-        result = _evaluate(trained, given, budget, opened, progress)
-        result.settings["name"] = name or result.name
+        result = _evaluate(trained, request, opened, progress)
         if out is not None:
             result.path = Path(out)
             storage.save(result, out)
     return result
 
 
-def _evaluate(
-    trained: Trained, given: dict[str, Any], budget: Budget, device: Device, progress: Observer
-) -> Result:
-    splits = Splits(given)
+def _evaluate(trained: Trained, request: Request, device: Device, progress: Observer) -> Result:
+    splits = Splits(request)
     method = trained.method(splits.problems("test"))
     progress(Progress("Preparing instances"))
-    instances = splits["test"]
+    protocol = Protocol.of(splits, request, request.seed or 0)
+    instances = protocol.instances
     method.check(instances)
-    restarts = given.get("restarts", instances.problems[0].restarts)
-    protocol = Protocol(instances, restarts, budget, given["seed"], given["record"])
     agent = method.agent(instances.shape)
-    settings = {"name": method.label, **splits.settings("test"), **method.settings(), **protocol.settings()}
-    if "test" not in given and splits.from_files:
-        settings |= {key: str(given[key]) for key in ("train", "validation") if key in given}
-    fingerprints = splits.fingerprints("test")
+    settings = Settings(
+        name=request.name or (trained.result.name if trained.result else method.label),
+        data=DataSettings.of(splits, "test"),
+        method=method.settings(),
+        budget=request.budget,
+        testing=protocol.settings(),
+    )
+    found = versions([*instances.problems, *method.plugins])
+    result = Result(settings, splits.fingerprints("test"), device.name, found, "complete")
+    result.method, result.problems = method, splits.generators
     with single_threaded_libraries(not agent.compiled):
-        if earlier := trained.result:
-            runs = [dataclasses.replace(run, resume={}) for run in earlier.runs]
-            settings["trained_on"] = earlier.settings.get("problem_label") or earlier.settings.get(
-                "train", ""
-            )
-            settings |= {key: earlier.settings[key] for key in _OF_THE_METHOD if key in earlier.settings}
-            fingerprints = earlier.fingerprints | fingerprints
-            agent.check_parameters(runs[0].weights)
+        if trained.result:
+            _take_training(result, trained.result)
+            agent.check_parameters(result.runs[0].weights)
         else:
             assert trained.search
-            may_tune = "test" not in given or bool(given.keys() & {"problem", "train"})
-            runs = [_prepared(trained.search, splits, may_tune, budget, device, progress)]
-            fingerprints |= splits.fingerprints("train") if runs[0].generation else {}
+            result.runs = [_prepared(trained.search, splits, request.budget, device, progress)]
+            result.fingerprints |= splits.fingerprints("train") if result.runs[0].generation else {}
         progress(Progress("Testing"))
-        for run in runs:
+        for run in result.runs:
             run.test = protocol.test(agent, run.weights, device)
-    found = versions([*instances.problems, *method.plugins])
-    return Result(
-        settings,
-        fingerprints,
-        device.name,
-        found,
-        "complete",
-        runs,
-        method=method,
-        problems=splits.generators,
-    )
+    return result
 
 
-def _prepared(
-    search: LocalSearch, splits: Splits, may_tune: bool, budget: Budget, device: Device, progress: Observer
-) -> Run:
+def _take_training(result: Result, earlier: Result) -> None:
+    """Carry over what was trained and how. Testing a run that is unfinished does not finish it."""
+    if not earlier.runs:
+        raise InputError(f"{earlier.path or earlier.name} holds no parameters yet.")
+    stored = earlier.settings
+    source = stored.training.trained_on or stored.data.train or stored.data.problem_label or ""
+    training = dataclasses.replace(stored.training, trained_on=source)
+    result.settings = dataclasses.replace(result.settings, method=stored.method, training=training)
+    result.runs = [dataclasses.replace(run, resume={}) for run in earlier.runs]
+    result.fingerprints = earlier.fingerprints | result.fingerprints
+    result.status = "complete" if earlier.status == "complete" else "interrupted"
+
+
+def _prepared(search: LocalSearch, splits: Splits, budget: Budget, device: Device, progress: Observer) -> Run:
     """A search's parameters: as given, tuned, or without training instances its own guess."""
     grid = search.grid(splits["test"].shape.size)
     if len(grid) == 1:
         return Run(0, np.asarray(grid[0], float))
-    if not may_tune:
+    request = splits.request
+    if request.test is not None and request.problem is None and request.train is None:
         progress(Progress(note=f"{search.name} is not tuned: pass --train or --problem to tune it."))
         return Run(0, np.asarray(search.untuned(splits["test"][0]), float))
     progress(Progress(f"Tuning {search.name}"))

@@ -2,38 +2,21 @@
 
 import contextlib
 import itertools
-import re
 from pathlib import Path
 
-from lsopt.catalog.arguments import checked
 from lsopt.catalog.specs import Spec, Specs
-from lsopt.data.splits import SPLITS
 from lsopt.engine.devices import Device
 from lsopt.engine.selection import open_device
 from lsopt.errors import InputError
 from lsopt.files import PathLike, claim, is_claimed
-from lsopt.learning.experiment import PARTS, Experiment, check_same
+from lsopt.interfaces.format import Format
+from lsopt.learning.experiment import Experiment
+from lsopt.learning.request import Request
 from lsopt.monitoring import Observer, ignore
 from lsopt.results import storage
 from lsopt.results.result import Result
-
-_SETTINGS = (
-    *(
-        "problem",
-        *PARTS,
-        "generations",
-        "batch",
-        "steps",
-        "restarts",
-        "runs",
-        "seed",
-        "format",
-        "record",
-        "name",
-    ),
-    *SPLITS,
-    *(f"{split}_instances" for split in SPLITS),
-)
+from lsopt.results.settings import Settings
+from lsopt.text import slug
 
 
 def run(
@@ -46,6 +29,9 @@ def run(
     generations: int | None = None,
     batch: int | None = None,
     steps: int | str | None = None,
+    evaluations: int | None = None,
+    time_limit: float | None = None,
+    work: float | None = None,
     restarts: int | None = None,
     runs: int | None = None,
     seed: int | None = None,
@@ -55,10 +41,10 @@ def run(
     train_instances: int | None = None,
     validation_instances: int | None = None,
     test_instances: int | None = None,
-    format: Spec | None = None,
+    format: str | Format | None = None,
     record: int | None = None,
     name: str | None = None,
-    baseline: bool = True,
+    baseline: bool | None = None,
     out: PathLike | None = None,
     folder: PathLike | None = None,
     resume: bool = False,
@@ -72,39 +58,63 @@ def run(
     The arguments are those of `lsopt run`. The result is written to `out`, or under a new name in `folder`,
     or with neither nowhere. On Ctrl-C or SIGTERM it is saved and `Interrupted` is raised, which holds it.
     """
-    arguments = locals()
-    given = checked(**{key: arguments[key] for key in _SETTINGS})
+    request = Request(
+        problem=problem,
+        train=train,
+        validation=validation,
+        test=test,
+        format=format,
+        train_instances=train_instances,
+        validation_instances=validation_instances,
+        test_instances=test_instances,
+        encoder=encoder,
+        network=network,
+        head=head,
+        optimizer=optimizer,
+        generations=generations,
+        batch=batch,
+        runs=runs,
+        seed=seed,
+        steps=steps,
+        evaluations=evaluations,
+        time_limit=time_limit,
+        work=work,
+        restarts=restarts,
+        record=record,
+        name=name,
+        baseline=baseline,
+    )
     opened = open_device(device, threads)
     with contextlib.ExitStack() as stack:
         path = None if out is None else Path(out)
         if path:
             stack.enter_context(claim(path, overwrite=force or resume))
             if resume and path.exists():
-                given = storage.load(path, brief=True).settings | given
+                request = request.to_resume(_settings_to_resume(path))
         elif resume and folder is None:
             raise InputError("Resuming needs the result file: pass `out`.")
-        experiment = Experiment(given, baseline, opened, progress)
+        experiment = Experiment(request, opened, progress)
         if path is None and folder is not None:
-            path = _claim_new_name(stack, Path(folder), experiment.result, resume)
-        experiment.result.path = path
-        if path and resume and path.exists():
-            experiment.take_up(storage.load(path))
-        return experiment.finish()
+            path = _name_in(Path(folder), experiment, resume)
+            stack.enter_context(claim(path, overwrite=resume))
+        return experiment.run(path, resume)
 
 
-def _claim_new_name(stack: contextlib.ExitStack, folder: Path, result: Result, resume: bool) -> Path:
-    """Claim an unused name made from the settings or, to resume, the last file with the same settings."""
-    words = f"{result.settings.get('problem_label', 'files')} {result.name}"
-    stem = re.sub(r"[^a-z0-9]+", "-", words.replace("=", "").lower()).strip("-")[:120]
-    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.h5" for number in itertools.count(1))
-    if resume and folder.is_dir():
+def _settings_to_resume(path: Path) -> Settings:
+    settings = storage.load(path, brief=True).settings
+    if not settings.is_of_a_run:
+        raise InputError(f"Cannot resume {path}: it holds an evaluation, not a run.")
+    return settings
+
+
+def _name_in(folder: Path, experiment: Experiment, resume: bool) -> Path:
+    """An unused name made from the settings or, to resume, the last file with the same settings."""
+    settings = experiment.result.settings
+    stem = slug(f"{settings.data.problem_label or 'files'} {settings.name}", length=120)
+    if resume:
         for path in sorted(folder.glob(f"{stem}*.h5"), key=lambda path: -path.stat().st_mtime):
             with contextlib.suppress(InputError):
-                check_same(result, storage.load(path, brief=True))
-                break
-        else:
-            return _claim_new_name(stack, folder, result, False)
-    else:
-        path = next(name for name in names if not name.exists() and not is_claimed(name))
-    stack.enter_context(claim(path, overwrite=resume))
-    return path
+                experiment.check_resumable(storage.load(path, brief=True))
+                return path
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.h5" for number in itertools.count(1))
+    return next(name for name in names if not name.exists() and not is_claimed(name))

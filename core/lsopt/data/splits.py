@@ -1,76 +1,89 @@
 """Where an experiment's training, validation and test instances come from."""
 
 import functools
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from lsopt.catalog.specs import joined, problems_of
+from lsopt.catalog.specs import Specs, problems_of
 from lsopt.data.instances import Instances, Split, from_files, generated
+from lsopt.files import PathLike
+from lsopt.interfaces.format import Format
 from lsopt.interfaces.problem import Problem
 
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 
+@dataclass(frozen=True)
+class DataRequest:
+    """The instances that a user asks for: a problem that generates them, or a path for a split."""
+
+    problem: Specs | None = None
+    train: PathLike | None = None
+    validation: PathLike | None = None
+    test: PathLike | None = None
+    format: str | Format | None = None
+    train_instances: int | None = None
+    validation_instances: int | None = None
+    test_instances: int | None = None
+
+    def path(self, split: Split) -> PathLike | None:
+        return getattr(self, split)
+
+    def count(self, split: Split) -> int | None:
+        return getattr(self, f"{split}_instances")
+
+
 class Splits:
     """Files where a path is given, else generated. Training files with no problem named supply the rest."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        self._given = given
-        self._sets: dict[str, Instances] = {}
-        self.from_files = given.get("problem") is None and given.get("train") is not None
-        self.generators = [] if self.from_files else problems_of(given.get("problem"))
+    def __init__(self, request: DataRequest) -> None:
+        self.request = request
+        self._sets: dict[Split, Instances] = {}
+        self.from_files = request.problem is None and request.train is not None
+        self.generators = [] if self.from_files else problems_of(request.problem)
 
     def __getitem__(self, split: Split) -> Instances:
         if split not in self._sets:
             self._sets[split] = self._make(split)
         return self._sets[split]
 
+    def generates(self, split: Split) -> bool:
+        return not self.from_files and self.request.path(split) is None
+
     def _make(self, split: Split) -> Instances:
-        count = self._given.get(f"{split}_instances")
-        if self.from_files and split in self._shares:
-            instances = self._shares[split]
-        elif self._given.get(split) is not None:
-            instances = from_files(self._given[split], self._given.get("format"))
-        else:
+        count = self.request.count(split)
+        if self.generates(split):
             return generated(self.generators, split, count)
+        instances = self._shares[split] if self.from_files and split in self._shares else self._read(split)
         return instances if count is None else Instances(instances.__getitem__, min(count, len(instances)))
 
+    def _read(self, split: Split) -> Instances:
+        path = self.request.path(split)
+        assert path is not None
+        return from_files(path, self.request.format)
+
     @functools.cached_property
-    def _shares(self) -> dict[str, Instances]:
+    def _shares(self) -> dict[Split, Instances]:
         """Hold out a tenth of the training files for each split that has none, if there are enough."""
-        everything = from_files(self._given["train"], self._given.get("format"))
-        missing = [split for split in SPLITS[1:] if self._given.get(split) is None]
+        everything = self._read("train")
+        missing = [split for split in SPLITS[1:] if self.request.path(split) is None]
+        takers: list[Split] = [*missing, "train"]
         # By fingerprint, so that the choice is as good as random and copies of a file stay together.
         unique = np.unique(everything.fingerprints)
         if len(unique) <= len(missing):
-            return dict.fromkeys(["train", *missing], everything)
+            return dict.fromkeys(takers, everything)
         share = max(1, len(unique) // 10)
         parts = np.split(unique, [share * (i + 1) for i in range(len(missing))])
         chosen = (np.flatnonzero(np.isin(everything.fingerprints, part)) for part in parts)
         return {
             split: Instances.of([everything[i] for i in indices])
-            for split, indices in zip([*missing, "train"], chosen, strict=True)
+            for split, indices in zip(takers, chosen, strict=True)
         }
 
     def problems(self, split: Split) -> list[Problem]:
         """The problems of a split, without generating it."""
-        generates = not self.from_files and self._given.get(split) is None
-        return self.generators if generates else self[split].problems
-
-    def settings(self, *splits: Split) -> dict[str, Any]:
-        settings: dict[str, Any] = {f"{split}_instances": len(self[split]) for split in splits}
-        paths = {split: str(self._given[split]) for split in splits if self._given.get(split) is not None}
-        if self.generators and len(paths) < len(splits):
-            settings |= {
-                "problem": joined(self.generators),
-                "problem_label": joined(self.generators, "label"),
-            }
-        file_format = self._given.get("format")
-        return (
-            settings | paths | ({"format": getattr(file_format, "spec", file_format)} if file_format else {})
-        )
+        return self.generators if self.generates(split) else self[split].problems
 
     def fingerprints(self, *splits: Split) -> dict[str, np.ndarray]:
         return {split: self[split].fingerprints for split in splits}

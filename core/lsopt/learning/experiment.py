@@ -2,74 +2,69 @@
 
 import dataclasses
 import time
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import common_ground
 from lsopt.data.splits import SPLITS, Splits
-from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.errors import InputError
 from lsopt.interfaces.search import LocalSearch
 from lsopt.learning.method import Method
 from lsopt.learning.protocol import Protocol
+from lsopt.learning.request import Request
 from lsopt.learning.training import Training, fitted_plan, training_budget, tuned
 from lsopt.monitoring import Observer, Progress
 from lsopt.results import storage
 from lsopt.results.result import Result, Run
+from lsopt.results.settings import DataSettings, Settings, TrainingSettings
 from lsopt.results.versions import versions
 from lsopt.signals import Interrupted, StopSignal
 
 CHECKPOINT_SECONDS = 5.0
-PARTS = ("optimizer", "encoder", "network", "head")
-_MAY_CHANGE = (*SPLITS, "name", "record", "baseline", "baseline_parameters")
+_MAY_CHANGE = (*SPLITS, "name", "record", "baseline", "baseline_parameters", "cell", "published", "remark")
 
 
-def check_same(new: Result, old: Result) -> None:
-    for key in sorted((new.settings.keys() | old.settings.keys()) - set(_MAY_CHANGE)):
-        then, now = old.settings.get(key), new.settings.get(key)
-        if then != now:
-            raise InputError(f"Cannot resume {old.path}: it was run with {key} {then}, not {now}.")
-    for split, fingerprints in new.fingerprints.items():
-        if not np.array_equal(fingerprints, old.fingerprints.get(split, ())):
-            raise InputError(f"Cannot resume {old.path}: its {split} instances were different.")
+class CannotResume(InputError):
+    """A result file is not that of this experiment."""
 
 
 class Experiment:
     """Resolves and checks everything on construction, so that bad input is refused before any training."""
 
-    def __init__(self, given: dict[str, Any], baseline: bool, device: Device, progress: Observer) -> None:
+    def __init__(self, request: Request, device: Device, progress: Observer) -> None:
         self._device, self._progress = device, progress
-        self._budget = budget = Budget(given.get("steps"))
-        splits = self._splits = Splits(given)
+        self._budget = budget = request.budget
+        splits = self._splits = Splits(request)
         problems = splits.problems("train")
-        method = self._method = Method.of(problems, *(given.get(part) for part in PARTS))
+        method = Method.of(problems, request.optimizer, request.encoder, request.network, request.head)
+        self._method = method
         progress(Progress("Preparing instances"))
+        self._protocol = Protocol.of(splits, request, seed=0)
         for split in SPLITS:
             method.check(splits[split])
         train = splits["train"]
         plan = fitted_plan(method.optimizer.plan(problems[0]), train, training_budget(method, train, budget))
-        plan = dataclasses.replace(
-            plan, **{key: given[key] for key in ("generations", "batch") if key in given}
+        self._plan = dataclasses.replace(
+            plan, generations=request.generations or plan.generations, batch=request.batch or plan.batch
         )
-        restarts = given.get("restarts", splits["test"].problems[0].restarts)
-        self._protocol = Protocol(splits["test"], restarts, budget, record=given.get("record", 0))
-        self._training = Training(method, train, splits["validation"], budget, plan, device)
-        provides = common_ground(problems + splits["test"].problems)
-        self._baseline = default(LocalSearch, "baseline", provides) if baseline else None
-        settings = {"name": given.get("name", method.label), **splits.settings(*SPLITS), **method.settings()}
-        settings |= {"generations": plan.generations, "batch": plan.batch, **self._protocol.settings()}
-        settings |= {"runs": given.get("runs", 1), "seed": given.get("seed", 0)}
-        if self._baseline and self._baseline.spec == method.optimizer.spec:
-            self._baseline = None
-        if self._baseline:
-            settings |= {
-                "baseline": self._baseline.label,
-                "baseline_parameters": ",".join(self._baseline.parameters),
-            }
+        self._training = Training(method, train, splits["validation"], budget, self._plan, device)
+        first_seed = request.seed or 0
+        self._seeds = range(first_seed, first_seed + (request.runs or 1))
+        self._baseline = None if request.baseline is False else self._find_baseline()
+        settings = Settings(
+            name=request.name or method.label,
+            data=DataSettings.of(splits, *SPLITS),
+            method=method.settings(),
+            training=TrainingSettings(self._plan.generations, self._plan.batch, len(self._seeds), first_seed),
+            budget=budget,
+            testing=self._protocol.settings(),
+            baseline=self._baseline.label if self._baseline else None,
+            baseline_parameters=",".join(self._baseline.parameters) if self._baseline else None,
+        )
         plugins = [*problems, *method.plugins]
         self.result = Result(settings, splits.fingerprints(*SPLITS), device.name, versions(plugins))
         self.result.method, self.result.problems = method, splits.generators
@@ -85,22 +80,46 @@ class Experiment:
                 Progress(note=f"Training samples by softmax; validation and test use {method.head.name}.")
             )
 
-    def take_up(self, stored: Result) -> None:
-        """Go on from a stored result of the same experiment."""
-        check_same(self.result, stored)
-        self.result.runs, self.result.baseline = stored.runs, stored.baseline
-        if stored.status == "complete":
+    def _find_baseline(self) -> LocalSearch | None:
+        """The search to set the method beside, unless the method is that search."""
+        provides = common_ground(self._splits.problems("train") + self._splits.problems("test"))
+        search = default(LocalSearch, "baseline", provides)
+        return search if search and search.spec != self._method.optimizer.spec else None
+
+    def check_resumable(self, stored: Result) -> None:
+        """Raise CannotResume unless `stored` has the same settings and instances."""
+        refusal, settings = f"Cannot resume {stored.path}", self.result.settings
+        for key in sorted((settings.keys() | stored.settings.keys()) - set(_MAY_CHANGE)):
+            then, now = stored.settings.get(key), settings.get(key)
+            if then != now:
+                raise CannotResume(f"{refusal}: it was run with {key} {then}, not {now}.")
+        for split, fingerprints in self.result.fingerprints.items():
+            if not np.array_equal(fingerprints, stored.fingerprints.get(split, ())):
+                raise CannotResume(f"{refusal}: its {split} instances were different.")
+
+    def run(self, path: Path | None, resume: bool) -> Result:
+        """Train and test, with checkpoints in `path`, which the caller holds. `resume` goes on from it."""
+        self.result.path = path
+        if path and resume and path.exists():
+            self._take_up(storage.load(path))
+        return self.result if self.result.status == "complete" else self._finish()
+
+    def _take_up(self, stored: Result) -> None:
+        self.check_resumable(stored)
+        if stored.status == "complete" and (stored.baseline or not self._baseline):
             stored.method, stored.problems = self._method, self.result.problems
             self.result = stored
+        else:
+            self.result.runs = stored.runs
+            same_baseline = stored.settings.baseline == self.result.settings.baseline
+            self.result.baseline = stored.baseline if same_baseline else None
 
-    def finish(self) -> Result:
-        result, settings = self.result, self.result.settings
-        if result.status == "complete":
-            return result
+    def _finish(self) -> Result:
+        result = self.result
         with single_threaded_libraries(self._method.uses_torch), StopSignal() as stop:
-            for index in range(settings["runs"]):
+            for index, seed in enumerate(self._seeds):
                 if index == len(result.runs):
-                    result.runs.append(self._training.start(settings["seed"] + index))
+                    result.runs.append(self._training.start(seed))
                 current = result.runs[index]
                 if current.resume:
                     self._train(current, index, stop)
@@ -115,7 +134,7 @@ class Experiment:
                 baseline = tuned(self._baseline, self._splits["train"], self._budget, self._device)
                 baseline.test = self._protocol.test(self._baseline, baseline.weights, self._device)
                 result.baseline = baseline
-            unfinished = len(result.runs) < settings["runs"] or result.runs[-1].resume
+            unfinished = len(result.runs) < len(self._seeds) or result.runs[-1].resume
             result.status = "interrupted" if unfinished else "complete"
             self._save()
         if stop.number:
@@ -123,7 +142,7 @@ class Experiment:
         return result
 
     def _train(self, current: Run, index: int, stop: StopSignal) -> None:
-        runs, total = self.result.settings["runs"], self.result.settings["generations"]
+        runs, total = len(self._seeds), self._plan.generations
         stage = "Training" if runs == 1 else f"Run {index + 1} of {runs}"
         self._progress(Progress("Compiling"))
         current.test = None

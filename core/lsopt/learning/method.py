@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from lsopt.catalog import registry
 from lsopt.catalog.defaults import default, is_default
@@ -18,6 +17,7 @@ from lsopt.interfaces.optimizer import Optimizer
 from lsopt.interfaces.plugin import Plugin
 from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
+from lsopt.results.settings import MethodSettings, spec_of
 
 MAX_LOOKAHEAD_SIZE = 5000
 
@@ -77,15 +77,17 @@ class Method:
             head = default(Head, "sampler") or head
         return Policy(self.encoders, self.network, head, shape)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> MethodSettings:
         """The full specs, and what the leaderboard needs to know without the plugins."""
-        settings: dict[str, Any] = {"optimizer": self.optimizer.spec}
-        if self.network and self.head:
-            settings["encoder"] = "+".join(encoder.spec for encoder in self.encoders)
-            settings |= {"network": self.network.spec, "head": self.head.spec}
-        else:
-            settings["parameters"] = ",".join(getattr(self.optimizer, "parameters", ()))
-        return settings | {"reads_structure": any(plugin.reads_structure for plugin in self.plugins)}
+        search = self.optimizer if isinstance(self.optimizer, LocalSearch) else None
+        return MethodSettings(
+            optimizer=self.optimizer.spec,
+            encoder="+".join(encoder.spec for encoder in self.encoders) or None,
+            network=spec_of(self.network),
+            head=spec_of(self.head),
+            parameters=",".join(search.parameters) if search else None,
+            reads_structure=any(plugin.reads_structure for plugin in self.plugins),
+        )
 
     @property
     def label(self) -> str:

@@ -1,11 +1,11 @@
 """The test of one set of parameters: every start on every instance, re-scored exactly."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from lsopt.data.instances import Instances
+from lsopt.data.instances import Instances, generated
+from lsopt.data.splits import Splits
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
@@ -15,11 +15,14 @@ from lsopt.engine.selection import evaluator_for
 from lsopt.errors import InputError, PluginError
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.learning.request import Request
 from lsopt.results.result import Test
+from lsopt.results.settings import TestSettings
 
 _TEST_KEY = 2 << 32
 MAX_EPISODES = 10_000_000
 _FEATURE_BYTES = 32 << 20
+_TALLY_BYTES = 40  # kept of each episode beside its bits
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,7 @@ class Protocol:
 
     def __post_init__(self) -> None:
         instances = self.instances
-        episodes = len(instances) * self.restarts
-        if episodes > MAX_EPISODES or episodes * (instances.shape.size + 40) > MAX_KEPT_BYTES:
-            raise InputError(
-                f"A test of {episodes:,} episodes is too large. Use fewer instances or restarts."
-            )
+        _check_size(len(instances) * self.restarts, instances.shape.size)
         if self.record and self.budget.seconds:
             raise InputError("--record needs a budget in steps or evaluations, not a time limit.")
         longest = int(self.budget.steps_for(instances.sizes, instances.steps).max())
@@ -48,15 +47,20 @@ class Protocol:
                 f"Recording {self.record:,} episodes of {longest:,} steps needs more than 1 GiB."
             )
 
-    def settings(self) -> dict[str, Any]:
-        budget = self.budget
-        limits = {"steps": budget.steps, "evaluations": budget.evaluations, "time_limit": budget.seconds}
-        limits |= {"restarts": self.restarts, "test_seed": self.seed, "record": self.record}
-        limits["sense"] = self.instances.sense
-        steps = np.unique(budget.steps_for(self.instances.sizes, self.instances.steps))
-        # The same budget can be written in several ways: 64, 2N, or not at all.
-        limits["step_limits"] = f"{steps[0]} to {steps[-1]}" if len(steps) > 1 else str(steps[0])
-        return {key: value for key, value in limits.items() if value is not None}
+    @classmethod
+    def of(cls, splits: Splits, request: Request, seed: int) -> "Protocol":
+        """The test that a request asks for. One that is too large is refused before it is generated."""
+        problem = splits.problems("test")[0]
+        restarts = request.restarts or problem.restarts
+        if splits.generates("test") and request.test_instances:
+            samples = generated(splits.generators, "test", len(splits.generators))
+            _check_size(request.test_instances * restarts, samples.shape.size)
+        return cls(splits["test"], restarts, request.budget, seed, request.record or 0)
+
+    def settings(self) -> TestSettings:
+        steps = np.unique(self.budget.steps_for(self.instances.sizes, self.instances.steps))
+        step_limits = f"{steps[0]} to {steps[-1]}" if len(steps) > 1 else str(steps[0])
+        return TestSettings(self.restarts, self.seed, self.record, self.instances.sense, step_limits)
 
     def test(self, agent: Agent, weights: np.ndarray, device: Device) -> Test:
         instances = self.instances
@@ -117,3 +121,8 @@ class Protocol:
                 : steps[0], :, : instances.sizes[0]
             ]
         return kept
+
+
+def _check_size(episodes: int, size: int) -> None:
+    if episodes > MAX_EPISODES or episodes * (size + _TALLY_BYTES) > MAX_KEPT_BYTES:
+        raise InputError(f"A test of {episodes:,} episodes is too large. Use fewer instances or restarts.")

@@ -52,8 +52,8 @@ class Trained:
             return Method.of(problems, self.search)
         if self.result.method:
             return self.result.method
-        settings = self.result.settings
-        if "network" not in settings:
-            return Method.of(problems, settings["optimizer"])
+        stored = self.result.settings.method
+        if stored.network is None:
+            return Method.of(problems, stored.optimizer)
         # The trainer has done its work, and its package need not be installed.
-        return Method.of(problems, None, settings["encoder"], settings["network"], settings["head"])
+        return Method.of(problems, None, stored.encoder, stored.network, stored.head)

@@ -20,15 +20,17 @@ from lsopt.interfaces.search import LocalSearch
 from lsopt.results import storage
 from lsopt.results.naming import digest, resolved, terms
 from lsopt.results.result import Result, Run
+from lsopt.results.settings import Settings
 from lsopt.text import printable
 
 Sources = PathLike | Result | Iterable[PathLike | Result]
 """Results, result files, or folders of them."""
-_OF_THE_METHOD = ("encoder", "network", "head", "optimizer", "generations", "batch")
+_OF_THE_METHOD = ("encoder", "network", "head", "optimizer", "search", "init_digest", "generations", "batch")
 _CONDITIONS = {
     "step_limits": "steps",
     "evaluations": "evaluations",
     "time_limit": "time limit",
+    "work": "work",
     "restarts": "starts per instance",
     "test_seed": "seed of the starts",
 }
@@ -61,7 +63,7 @@ class Entry:
         if self.carried:
             runs = [whole(result).baseline or result.runs[0] for result in self.results]
         else:
-            runs = distinct_runs(whole(result) for result in self.results if result.settings.get("record"))
+            runs = distinct_runs(whole(result) for result in self.results if result.settings.testing.record)
         return [run for run in runs if run.test and run.test.trajectories]
 
 
@@ -80,6 +82,7 @@ class Group:
         given = self.conditions
         limits = [f"{given['evaluations']:,} evaluations"] if "evaluations" in given else []
         limits += [f"{given['time limit']:g} s on {given['device']}"] if "time limit" in given else []
+        limits += [f"{given['work']:,.0f} units of work"] if "work" in given else []
         return " or ".join(([f"{given['steps']} steps"] if "steps" in given else []) + limits)
 
     @property
@@ -148,9 +151,11 @@ def baseline_of(group: Group) -> Entry | None:
     if not carriers:
         return None
     carrier, run = max(carriers, key=lambda pair: pair[1].test.scores.mean() if pair[1].test else -np.inf)
-    label = carrier.settings.get("baseline", "baseline")
+    label = carrier.settings.baseline or "baseline"
     fingerprints = {split: prints for split, prints in carrier.fingerprints.items() if split != "validation"}
-    result = dataclasses.replace(carrier, settings={}, fingerprints=fingerprints, runs=[run], baseline=None)
+    result = dataclasses.replace(
+        carrier, settings=Settings(), fingerprints=fingerprints, runs=[run], baseline=None
+    )
     group.entries.append(Entry(printable(f"tuned {label}"), {"optimizer": label}, [result], carried=True))
     return group.entries[-1]
 
@@ -186,7 +191,7 @@ def _placed(result: Result, unfinished: bool) -> tuple[Group, Entry]:
 
 
 def _check_scores(result: Result) -> None:
-    shape = (len(result.fingerprints["test"]), result.settings["restarts"])
+    shape = (len(result.fingerprints["test"]), result.settings.testing.restarts)
     for run in [*result.runs, *filter(None, [result.baseline])] if result.runs else [None]:
         if not (run and run.test and run.test.scores.shape == shape and np.isfinite(run.test.scores).all()):
             raise ValueError("it lacks a finite score for each instance and start.")
@@ -195,11 +200,11 @@ def _check_scores(result: Result) -> None:
 def _group_of(result: Result) -> Group:
     settings, fingerprints = result.settings, result.fingerprints["test"]
     conditions = {words: settings[key] for key, words in _CONDITIONS.items() if key in settings}
-    if "steps" not in settings and settings.keys() & {"evaluations", "time_limit"}:
+    if not settings.counts_steps:
         del conditions["steps"]  # only a bound that follows from the others
-    if "time_limit" in settings:
+    if settings.budget.seconds:
         conditions["device"] = printable(result.device)
-    source = settings.get("test") or settings.get("problem") or f"held out of {settings.get('train')}"
+    source = settings.data.test_source()
     return Group(printable(source), digest(fingerprints), len(fingerprints), conditions)
 
 

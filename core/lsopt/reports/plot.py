@@ -100,4 +100,4 @@ def _without_curves(kind: str, groups: list[Group]) -> list[str]:
     entries = [entry for group in groups for entry in group.entries if not entry.carried]
     if kind == "learning":
         return [entry.name for entry in entries if not any(run.validation for run in entry.runs)]
-    return [entry.name for entry in entries if not any(r.settings.get("record") for r in entry.results)]
+    return [entry.name for entry in entries if not any(r.settings.testing.record for r in entry.results)]

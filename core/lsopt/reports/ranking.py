@@ -141,9 +141,7 @@ def _row(rank: int, entry: Entry, reference: Entry | None) -> Row:
     lead = scores - reference.scores.mean(axis=0) if reference and reference is not entry else None
     overlap = entry.results[0].overlap
     reads_structure = bool(entry.setting("reads_structure"))
-    notes = list(
-        dict.fromkeys(printable(r.settings["remark"]) for r in entry.results if "remark" in r.settings)
-    )
+    notes = list(dict.fromkeys(printable(r.settings.remark) for r in entry.results if r.settings.remark))
     if overlap:
         notes.append(f"Overlap: {overlap:,} of the test instances were also trained or validated on.")
     if reads_structure:

@@ -28,6 +28,7 @@ _KINDS: dict[str, Any] = {
     "optimizer": Optimizer,
     "format": Format,
     "method": LocalSearch,
+    "search": LocalSearch,
 }
 
 

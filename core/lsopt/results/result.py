@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from lsopt.results.settings import Settings
+
 
 @dataclass
 class Cost:
@@ -75,8 +77,8 @@ class Run:
 class Result:
     """Everything that a result file holds."""
 
-    settings: dict[str, Any]
-    """The resolved specs and budgets. A setting that does not apply is absent."""
+    settings: Settings
+    """The specs, budgets and seeds. A mapping of flat names is accepted too."""
     fingerprints: dict[str, np.ndarray]
     """A digest of every instance, by split."""
     device: str
@@ -90,9 +92,13 @@ class Result:
     problems: list[Any] = field(default_factory=list, repr=False)
     """With `method`, the plugin objects behind a result that was made in this process."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.settings, Settings):
+            self.settings = Settings.from_flat(self.settings)
+
     @property
     def name(self) -> str:
-        return self.settings["name"]
+        return self.settings.name
 
     @property
     def scores(self) -> np.ndarray:
@@ -136,7 +142,7 @@ class Result:
             "status": self.status,
             "device": self.device,
             "out": self.path and str(self.path),
-            "settings": self.settings,
+            "settings": dict(self.settings),
             "train": dataclasses.asdict(train) | {"update_seconds": train.update_seconds},
             "runs": [_summarise(run) for run in self.runs],
             "test": self.test and dataclasses.asdict(self.test),
@@ -152,7 +158,7 @@ class Result:
                 "overlap": self.overlap,
             }
         if lead:
-            summary["baseline"] |= {"name": self.settings["baseline"], "lead": dataclasses.asdict(lead)}
+            summary["baseline"] |= {"name": self.settings.baseline, "lead": dataclasses.asdict(lead)}
         return summary
 
 

@@ -20,6 +20,7 @@ def save(result: Result, path: PathLike) -> None:
     """Write a result file, whole or not at all."""
     tree = {key: value for key, value in vars(result).items() if key not in _NOT_STORED}
     tree |= {"format_version": FORMAT_VERSION, "runs": {str(i): run for i, run in enumerate(result.runs)}}
+    tree["settings"] = dict(result.settings)
     image = io.BytesIO()
     with h5py.File(image, "w", libver="v110") as file:  # this layout has checksums on its metadata
         _write(file, tree)

@@ -1,5 +1,6 @@
 """One cell of a suite: what it computes, and whether a stored result is still that."""
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -10,23 +11,19 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog import registry
-from lsopt.catalog.arguments import checked
 from lsopt.commands.evaluate import evaluate
 from lsopt.engine.devices import Device
 from lsopt.errors import InputError, LsoptError
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.shipped_policy import ShippedPolicy
-from lsopt.learning.experiment import Experiment
+from lsopt.learning.experiment import CannotResume, Experiment
+from lsopt.learning.request import Request
 from lsopt.monitoring import Observer
-from lsopt.results import storage
 from lsopt.results.naming import DIGEST, difference, digest, resolved
 from lsopt.results.result import Result
 from lsopt.text import printable, slug
 
 PATHS = ("train", "validation", "test")
-
-
-_STAMPS = ("cell", "published", "remark")
 
 
 class Changed(InputError):
@@ -89,11 +86,11 @@ class Cell:
 
     def is_finished_in(self, stored: Result) -> bool:
         """Whether nothing is left to do. Raises Changed if `stored` was finished with other settings."""
-        if stored.status != "complete" or "cell" not in stored.settings:
+        if stored.status != "complete" or stored.settings.cell is None:
             return False
         now = self.identity
         try:
-            then = resolved(json.loads(stored.settings["cell"]))
+            then = resolved(json.loads(stored.settings.cell))
         except InputError as error:
             raise Changed(f"Its settings are no longer valid: {error}") from None
         if then != now:
@@ -104,11 +101,14 @@ class Cell:
 
     def stamp(self, result: Result) -> bool:
         """Write into a finished result what `bench` and leaderboards read. Returns whether it was new."""
-        values = (json.dumps(self.identity, sort_keys=True), self.published, self.remark or None)
         before = result.settings
-        result.settings = {key: value for key, value in before.items() if key not in _STAMPS}
-        result.settings |= {k: v for k, v in zip(_STAMPS, values, strict=True) if v is not None}
-        result.settings["name"] = self.name
+        result.settings = dataclasses.replace(
+            before,
+            name=self.name,
+            cell=json.dumps(self.identity, sort_keys=True),
+            published=self.published,
+            remark=self.remark or None,
+        )
         return result.settings != before
 
     def compute(self, path: Path, resume: bool, force: bool, device: Device, progress: Observer) -> Result:
@@ -121,19 +121,18 @@ class Cell:
             if resume and not force:
                 raise Changed("Its file was not written by this cell.")
             result = evaluate(**settings, device=device, progress=progress)
+            if result.status != "complete":
+                raise InputError(f"{settings['method']} is unfinished. Resume it with `lsopt run --resume`.")
             self._check_instances(result)
             return result
-        baseline = settings.pop("baseline", True)
-        experiment = Experiment(checked(**settings), baseline, device, progress)
+        experiment = Experiment(Request(**settings), device, progress)
         self._check_instances(experiment.result)
-        experiment.result.path = path
-        if resume:
-            try:
-                experiment.take_up(storage.load(path))
-            except InputError as error:
-                if not force:
-                    raise Changed(str(error)) from None
-        return experiment.finish()
+        try:
+            return experiment.run(path, resume)
+        except CannotResume as error:
+            if not force:
+                raise Changed(str(error)) from None
+        return experiment.run(path, resume=False)
 
     def _check_instances(self, result: Result) -> None:
         found = digest(result.fingerprints["test"])

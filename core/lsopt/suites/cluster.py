@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import lsopt
 from lsopt.engine.devices import Device
@@ -18,9 +18,7 @@ from lsopt.errors import InputError, LsoptError
 from lsopt.monitoring import Progress, ignore
 from lsopt.results.result import Result
 from lsopt.suites.cell import Cell, Changed, contents
-
-if TYPE_CHECKING:
-    from lsopt.suites.folder import Folder, Job
+from lsopt.suites.folder import Folder, Job
 
 CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.1
@@ -39,14 +37,14 @@ class Parcel:
     version: str
 
     @classmethod
-    def of(cls, job: "Job") -> "Parcel":
+    def of(cls, job: Job) -> "Parcel":
         files = {key: contents(path) for key, path in job.cell.inputs.items()}
         return cls(
             job.cell, files, job.path.read_bytes() if job.resume else None, job.force, lsopt.__version__
         )
 
 
-def compute(folder: "Folder", jobs: Iterator["Job"], address: str, device: str, threads: int | None) -> None:
+def compute(folder: Folder, jobs: Iterator[Job], address: str, device: str, threads: int | None) -> None:
     """Keep one job on each worker, and store results as they come. Dask reruns the job of a lost worker."""
     running: dict[Any, Job] = {}
     with _quiet_client(), _connect(address) as client, contextlib.ExitStack() as holds:
@@ -123,7 +121,7 @@ def work(parcel: Parcel, device: str, threads: int | None) -> Result:
             result = here.compute(checkpoint, checkpoint.exists(), parcel.force, opened, ignore)
         except Changed as error:
             raise Changed(str(error).replace(str(checkpoint), cell.file_name)) from None
-    result.settings |= {key: cell.settings[key] for key in paths.keys() & result.settings.keys()}
+    result.settings |= {key: cell.settings[key] for key in paths if key in result.settings}
     return dataclasses.replace(result, path=None, method=None, problems=[])
 
 

@@ -6,17 +6,14 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsopt.catalog import registry
 from lsopt.data.reading import read_text
 from lsopt.errors import InputError, unknown
 from lsopt.files import PathLike
 from lsopt.interfaces.suite import Suite
-from lsopt.suites.cell import PATHS
-
-if TYPE_CHECKING:
-    from lsopt.suites.cell import Cell
+from lsopt.suites.cell import PATHS, Cell
 
 MAX_CELLS = 100_000
 _TEXT, _COUNT = ((str,), "text in quotes"), ((int,), "a whole number")
@@ -25,11 +22,12 @@ _TRAINING = {
     **dict.fromkeys(("generations", "batch", "runs", "train_instances", "validation_instances"), _COUNT),
     "baseline": ((bool,), "true or false"),
 }
-_EVALUATING = {"method": _TEXT, "evaluations": _COUNT, "time_limit": ((int, float), "a number of seconds")}
 _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     **_TRAINING,
-    **_EVALUATING,
-    **dict.fromkeys(("problem", "train", "test", "format", "name", "remark", "fingerprint"), _TEXT),
+    "evaluations": _COUNT,
+    "time_limit": ((int, float), "a number of seconds"),
+    "work": ((int, float), "a number such as 2e7"),
+    **dict.fromkeys(("method", "problem", "train", "test", "format", "name", "remark", "fingerprint"), _TEXT),
     **dict.fromkeys(("test_instances", "restarts", "record", "seed"), _COUNT),
     "steps": ((int, str), 'a whole number, or a multiple in quotes such as "4N"'),
     "seeds": ((int, list), "a count, or a list of whole numbers"),
@@ -38,7 +36,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
 _LISTS = {"problems": ((list,), "a list"), "methods": ((list,), "a list of [[methods]] tables")}
 
 
-def cells_of(suite: PathLike | Suite | type[Suite]) -> list["Cell"]:
+def cells_of(suite: PathLike | Suite | type[Suite]) -> list[Cell]:
     """The cells of a suite, given as a plugin, its spec, or a TOML file."""
     if isinstance(suite, os.PathLike) or (isinstance(suite, str) and _names_a_file(suite)):
         text = read_text(suite)
@@ -87,9 +85,7 @@ def _entries(grid: dict[str, Any], key: str, shorthand: str) -> list[dict[str, A
     ]
 
 
-def _expand(grid: dict[str, Any], folder: Path) -> Iterator["Cell"]:
-    from lsopt.suites.cell import Cell
-
+def _expand(grid: dict[str, Any], folder: Path) -> Iterator[Cell]:
     common = _checked(grid, _KEYS | _LISTS, "the suite")
     common.pop("name", None)
     methods, problems = _entries(common, "methods", "method"), _entries(common, "problems", "problem") or [{}]
@@ -125,10 +121,7 @@ def _applicable(inherited: dict[str, Any], method: dict[str, Any]) -> dict[str, 
         if misplaced := sorted(settings.keys() & training):
             raise InputError(f"method {settings['method']} is only tested, so it takes no {misplaced[0]}.")
         return settings
-    settings = inherited | method
-    if misplaced := sorted(settings.keys() & _EVALUATING.keys()):
-        raise InputError(f"{misplaced[0]} applies only to cells with a `method`, which are not trained.")
-    return settings
+    return inherited | method
 
 
 def _published(given: Any, title: str, titles: list[str], name: str) -> float | None:
@@ -148,7 +141,7 @@ def _seeds(given: int | list[Any], first: int) -> list[int]:
     return seeds
 
 
-def _distinct(cells: Iterator["Cell"]) -> list["Cell"]:
+def _distinct(cells: Iterator[Cell]) -> list[Cell]:
     by_file: dict[str, Cell] = {}
     for cell in cells:
         other = by_file.setdefault(cell.file_name, cell)

@@ -16,6 +16,7 @@ from lsopt.interfaces.search import LocalSearch
 from lsopt.learning.training import Training
 from lsopt.results import storage
 from lsopt.results.result import Result, Run
+from lsopt.results.settings import Settings
 from lsopt.testing.episodes import compare_speed
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
@@ -66,7 +67,7 @@ def resumes(subject: Subject) -> str:
         pass
     fault = "Keep all that changes in `memory`, as arrays, numbers and dicts, and nothing on `self`."
     with tempfile.TemporaryDirectory() as folder:
-        storage.save(Result({}, {}, "cpu", {}, runs=[run]), Path(folder) / "checkpoint.h5")
+        storage.save(Result(Settings(), {}, "cpu", {}, runs=[run]), Path(folder) / "checkpoint.h5")
         run = storage.load(Path(folder) / "checkpoint.h5").runs[0]
     try:
         resumed = _finish(second, run)

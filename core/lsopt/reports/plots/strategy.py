@@ -58,14 +58,14 @@ class Trace:
 
 def traced(result: Result, problem: str | None = None, seed: int | None = None) -> Trace:
     """The first run on the first test instance: as recorded, or else played now."""
-    if "network" not in result.settings:
+    if result.settings.method.network is None:
         raise InputError(f"{printable(result.name)} is a local search: it has no network to plot.")
     if not result.runs:
         raise InputError(f"{printable(result.name)} holds no policy yet.")
     result = dataclasses.replace(result, runs=result.runs[:1])
     test = result.runs[0].test
     if problem or seed is not None or not (test and "features" in test.trajectories):
-        seed = result.settings.get("test_seed", 0) if seed is None else seed
+        seed = result.settings.testing.test_seed if seed is None else seed
         result = evaluate(result, problem, test_instances=1, restarts=1, record=1, seed=seed, threads=1)
     return recorded(result)
 
@@ -78,7 +78,7 @@ def recorded(result: Result) -> Trace:
     if "features" not in kept:
         raise InputError("The episode is too large for a strategy plot. Pass a smaller --problem.")
     steps, _, size = kept["features"].shape
-    method = Trained(result=result).method(result.problems or problems_of(result.settings.get("problem")))
+    method = Trained(result=result).method(result.problems or problems_of(result.settings.data.problem))
     policy = method.agent(Shape(size, size, np.int64))
     assert isinstance(policy, Policy)
     moves, values = kept["moves"][0, :steps], kept["values"][0, : steps + 1]
