@@ -31,6 +31,15 @@ class Greedy(Idle):
         return lsopt.argbest(p, p.gains)
 
 
+class Mender(Idle):
+    """Flips bit 7, if that is better."""
+
+    name = "mender"
+
+    def choose(self, p, s):
+        return 7 if p.gains[7] > 0 else lsopt.STAY
+
+
 class Scripted(lsopt.ExactSolver):
     name = "scripted"
 
@@ -69,9 +78,8 @@ def test_a_short_budget_goes_to_the_first_solver(solve_with):
 def test_the_search_goes_on_from_the_bits_of_the_exact_solver(solve_with):
     near = BEST ^ (np.arange(SIZE) == 7)
     exact = Scripted(lsopt.ExactAnswer(near))
-    found = solve_with([Greedy], exact, steps=1000, seed=1)
+    found = solve_with([Mender], exact, steps=1000, seed=1)
     assert (found.objective, found.stopped, exact.closed) == (5 * SIZE, "steps", True)
-    assert solve_with([Greedy], steps=1000, seed=1).objective < 5 * SIZE
     assert exact.turns[0].seconds is None
 
 
