@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
-from support import agent_for, feature_gains, features_of, make, roll, states
+import lsopt
+from lsopt.catalog.specs import split_joined
+from lsopt_plugins.encoders.tabu import Tabu
+from support import agent_for, feature_gains, features_of, make, parameters, roll, states
 
 ALL = "tabu+raw+ranked+zscore+context+history+lookahead"
 
@@ -76,3 +79,37 @@ def test_ranks_of_a_large_instance_with_many_ties():
     agent = agent_for(found, encoder="ranked+raw", network="deepsets:hidden=2", head="softmax")
     for ranks, gains in features_of(roll(agent, found, steps=60, features=True), agent, found, 0)[:, :, :300]:
         np.testing.assert_allclose(ranks, signed_ranks(gains), atol=1e-6)
+
+
+class Doubled(Tabu):
+    name = "doubled"
+
+    def encode(self, p, s, i):
+        return 2 * lsopt.gain(p, i), 0
+
+
+@pytest.mark.parametrize(
+    ("encoders", "names"),
+    [
+        ("raw+tabu", ["gain", "recency"]),
+        ("history+history", ["fresh", "recent", "remembered", "frequency"]),
+        (
+            "lookahead:lately=1+lookahead:lately=9",
+            ["follow_up", "free_follow_up", "breadth", "free_follow_up#2"],
+        ),
+        ([Doubled, "raw", "tabu"], ["gain", "recency", "gain#2", "recency#2"]),
+    ],
+)
+def test_joined_encoders_lose_no_feature_and_repeat_none(encoders, names):
+    found = make("nk:n=11,k=2", 1)
+
+    def features(encoder):
+        agent = agent_for(found, encoder=encoder, network="deepsets:hidden=1", head="softmax")
+        blind = np.zeros_like(parameters(agent, found))  # so that all take the same moves
+        rollouts = roll(agent, found, blind, steps=9, features=True, device="debug")
+        return agent.encoders.features, features_of(rollouts, agent, found, 0).swapaxes(0, 1)
+
+    joined, columns = features(encoders)
+    assert joined == names
+    apart = [column.tobytes() for encoder in split_joined(encoders) for column in features(encoder)[1]]
+    assert [column.tobytes() for column in columns] == list(dict.fromkeys(apart))

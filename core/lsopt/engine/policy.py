@@ -7,6 +7,7 @@ import numpy as np
 
 from lsopt import lanes
 from lsopt.compiler.linker import define
+from lsopt.engine.features import feature_columns
 from lsopt.errors import InputError
 from lsopt.interfaces.agent import Agent, Shape
 from lsopt.interfaces.encoder import Encoder
@@ -23,16 +24,15 @@ class JoinedEncoders:
 
     def __init__(self, encoders: Sequence[Encoder]) -> None:
         self.members = {f"e{i}": encoder for i, encoder in enumerate(encoders)}
-        self.features: list[str] = []
+        self.features, columns = feature_columns(encoders)
         lines = ["def observe(p, s, x):"]
-        for key, encoder in self.members.items():
+        for (key, encoder), places in zip(self.members.items(), columns, strict=True):
             lines += [f"    {key}.prepare(p, s.{key})", "    for i in range(p.n):"]
             names = [f"{key}_{j}" for j in range(len(encoder.features))]
             lines.append(f"        {', '.join(names)}, = {key}.encode(p, s.{key}, i)")
-            for name, feature in zip(names, encoder.features, strict=True):
-                if feature not in self.features:
-                    lines.append(f"        x[{len(self.features)} * p.stride + i] = {name}")
-                    self.features.append(feature)
+            for name, place in zip(names, places, strict=True):
+                if place is not None:
+                    lines.append(f"        x[{place} * p.stride + i] = {name}")
         self.observe = define("\n".join(lines), **self.members)
         self.start = self._each("start", "")
         self.moved = self._each("moved", ", move")

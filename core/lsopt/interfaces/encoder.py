@@ -8,13 +8,23 @@ from lsopt.interfaces.plugin import Plugin
 
 
 class Encoder(Plugin, Stateful, ABC):
-    """Gives the features of each move. Encoders join with `+`, and a feature's name appears once."""
+    """Gives the features of each move. Encoders join with `+`."""
 
     kind = "encoder"
     requires = frozenset({"bits"})
     features: ClassVar[tuple[str, ...]]
+    shared_features: ClassVar[tuple[str, ...]] = ()
+    """The features that are the same in every encoder that lists them here, such as "gain" for `lsopt.gain`.
+
+    Joined encoders give each of these once. All other features are kept, whatever their names.
+    """
     equivariant: ClassVar[bool] = True
     """Whether reordering the bits reorders the features in the same way. The kit checks it."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "encode" in vars(cls) and "shared_features" not in vars(cls):
+            cls.shared_features = ()  # the promise was made for another `encode`
 
     def prepare(self, p: Any, s: Any) -> None:
         """Called once per step before `encode`, for work that all moves share."""

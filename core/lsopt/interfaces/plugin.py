@@ -26,6 +26,7 @@ class Plugin:
     preset: str = "default"
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.options = {}
         for base in reversed(cls.__mro__):
             # A copy, since from Python 3.14 on reading the annotations adds to the class's dict.

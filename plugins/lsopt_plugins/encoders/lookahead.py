@@ -13,6 +13,7 @@ class Lookahead(lsopt.Encoder):
 
     name = "lookahead"
     features = ("follow_up", "free_follow_up", "breadth")
+    shared_features = ("follow_up", "breadth")
     looks_ahead = reads_structure = True
     lately: int = lsopt.option(3, "How many of the last moves the second feature leaves out.", minimum=0)
 

@@ -9,7 +9,7 @@ class Raw(lsopt.Encoder):
     """The gain of each move."""
 
     name = "raw"
-    features = ("gain",)
+    features = shared_features = ("gain",)
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
         return (lsopt.gain(p, i),)

@@ -12,6 +12,7 @@ class Tabu(lsopt.Encoder):
 
     name = "tabu"
     features = ("gain", "recency")
+    shared_features = ("gain",)
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"steps_left": (np.float32, shape.size)}
