@@ -76,9 +76,15 @@ from .solving.solution import Solution as Solution
 from .suites.bench import bench as bench
 
 __version__: str
+from .engine.merging import Merger as Merger
 from .interfaces.structure import Structure as Structure
+from .interfaces.sweeping import MAX_BLOCK as MAX_BLOCK
+from .interfaces.sweeping import NO_SWEEP as NO_SWEEP
+from .interfaces.sweeping import RecurrentNetwork as RecurrentNetwork
+from .interfaces.sweeping import SweepingHead as SweepingHead
 from .primitives import QUEUED as QUEUED
 from .primitives import queue_flip as queue_flip
+from .primitives import queue_flips as queue_flips
 from .primitives import queue_restart as queue_restart
 from .primitives import queue_return_to_best as queue_return_to_best
 from .primitives import spend as spend

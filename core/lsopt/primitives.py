@@ -67,6 +67,12 @@ def queue_flip(p: Any, i: int) -> None:
     p.flips_queued[0] += 1
 
 
+def queue_flips(p: Any, i: int, mask: Any) -> None:
+    """`queue_flip` for bit `i + lane` of each true lane of a `lanes` mask, with no branch."""
+    lanes.store_indices(p.flip_queue, min(p.flips_queued[0], p.n), i, mask)
+    p.flips_queued[0] += lanes.count(mask)
+
+
 def queue_restart(p: Any) -> None:
     """Queue the flips that lead to a random solution."""
     for i in range(p.n):

@@ -6,6 +6,9 @@ DEFAULTS = {
     "encoder": ("tabu", "observation"),
     "network": ("deepsets", "mlp"),
     "head": ("argmax",),
+    "local encoder": ("field",),  # if the head sweeps or the network is recurrent
+    "local network": ("oscillator",),
+    "local head": ("sweep",),
     "optimizer": ("cma-es",),
     "baseline": ("tabu",),  # the search that results are set beside
     "sampler": ("softmax",),  # the head of gradient trainers, if the chosen one has no distribution

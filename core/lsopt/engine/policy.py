@@ -14,6 +14,7 @@ from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.head import Head
 from lsopt.interfaces.network import Network
 from lsopt.interfaces.problem import State
+from lsopt.interfaces.sweeping import MAX_BLOCK
 from lsopt.primitives import INVALID, looked, spend
 
 _WORK_PER_PARAMETER = 0.015
@@ -25,15 +26,21 @@ class JoinedEncoders:
     def __init__(self, encoders: Sequence[Encoder]) -> None:
         self.members = {f"e{i}": encoder for i, encoder in enumerate(encoders)}
         self.features, columns = feature_columns(encoders)
-        lines = ["def observe(p, s, x):"]
+        whole = ["def observe(p, s, x):"]
+        block = ["def encode_block(p, s, x, first, count):"]
         for (key, encoder), places in zip(self.members.items(), columns, strict=True):
-            lines += [f"    {key}.prepare(p, s.{key})", "    for i in range(p.n):"]
             names = [f"{key}_{j}" for j in range(len(encoder.features))]
-            lines.append(f"        {', '.join(names)}, = {key}.encode(p, s.{key}, i)")
+            encoding = f"        {', '.join(names)}, = {key}.encode(p, s.{key}, i)"
+            whole += [f"    {key}.prepare(p, s.{key})", "    for i in range(p.n):", encoding]
+            block += ["    for i in range(first, first + count):", encoding]
             for name, place in zip(names, places, strict=True):
                 if place is not None:
-                    lines.append(f"        x[{place} * p.stride + i] = {name}")
-        self.observe = define("\n".join(lines), **self.members)
+                    whole.append(f"        x[{place} * p.stride + i] = {name}")
+                    block.append(f"        x[{place * MAX_BLOCK} + i - first] = {name}")
+        self.observe, self.encode_block = (
+            define("\n".join(lines), **self.members) for lines in (whole, block)
+        )
+        self.prepare = self._each("prepare", "")
         self.start = self._each("start", "")
         self.moved = self._each("moved", ", move")
 

@@ -18,6 +18,8 @@ class Encoder(Plugin, Stateful, ABC):
 
     Joined encoders give each of these once. All other features are kept, whatever their names.
     """
+    local: ClassVar[bool] = True
+    """Whether `moved` does no work on all N bits, so that a sweeping head can use it."""
     equivariant: ClassVar[bool] = True
     """Whether reordering the bits reorders the features in the same way. The kit checks it."""
 

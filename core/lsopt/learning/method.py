@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from lsopt.catalog import registry
 from lsopt.catalog.defaults import default, is_default
-from lsopt.catalog.specs import Spec, Specs, fitting, split_joined
+from lsopt.catalog.specs import P, Spec, Specs, fitting, split_joined
 from lsopt.data.instances import Instances
+from lsopt.engine.local_policy import LocalPolicy
 from lsopt.engine.policy import Policy
 from lsopt.errors import InputError
 from lsopt.interfaces.agent import Agent, Shape
@@ -17,6 +18,7 @@ from lsopt.interfaces.optimizer import Optimizer
 from lsopt.interfaces.plugin import Plugin
 from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
+from lsopt.interfaces.sweeping import RecurrentNetwork, SweepingHead
 from lsopt.results.settings import MethodSettings, spec_of
 
 MAX_LOOKAHEAD_SIZE = 5000
@@ -47,8 +49,13 @@ class Method:
                 if spec is not None:
                     registry.create(base, spec)
             return cls(chosen)
-        encoders = tuple(fitting(Encoder, spec, problems) for spec in specs)
-        return cls(chosen, encoders, fitting(Network, network, problems), fitting(Head, head, problems))
+        local = _is_a(SweepingHead, Head, head) or _is_a(RecurrentNetwork, Network, network)
+
+        def part(base: type[P], spec: Spec | None) -> P:
+            return fitting(base, spec, problems, f"local {base.kind}" if local else None)
+
+        encoders = tuple(part(Encoder, spec) for spec in specs)
+        return cls(chosen, encoders, part(Network, network), part(Head, head))
 
     def check(self, instances: Instances) -> None:
         """Raise InputError unless every part suits these instances."""
@@ -73,6 +80,18 @@ class Method:
             return self.optimizer
         assert self.network and self.head
         head = self.head
+        if isinstance(head, SweepingHead):
+            if self.optimizer.follows_gradients:
+                raise InputError(
+                    f"{self.optimizer.name} needs the probability of one move in each step, and the head "
+                    f"{head.name} flips many bits. Train it with an evolution strategy, such as cma-es."
+                )
+            return LocalPolicy(self.encoders, self.network, head, shape)
+        if isinstance(self.network, RecurrentNetwork):
+            raise InputError(
+                f"The network {self.network.name} scores a block of bits at a time, and the head {head.name} "
+                "chooses among all of them. Leave out --head, or choose one that sweeps."
+            )
         if sampling and not head.has_distribution:
             head = default(Head, "sampler") or head
         return Policy(self.encoders, self.network, head, shape)
@@ -98,6 +117,10 @@ class Method:
             parts.append(network.label)
         parts += [self.head.label if self.head else "", self.optimizer.label]
         return " ".join(filter(None, parts))
+
+
+def _is_a(subclass: type, base: type[Plugin], spec: Spec | None) -> bool:
+    return spec is not None and isinstance(registry.create(base, spec), subclass)
 
 
 def _kind_of(plugin: Plugin) -> type[Plugin]:

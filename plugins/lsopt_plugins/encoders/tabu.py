@@ -11,6 +11,7 @@ class Tabu(lsopt.Encoder):
     """The gain and the recency of each move: 1 for the move just made, falling to 0 over N steps."""
 
     name = "tabu"
+    local = False
     features = ("gain", "recency")
     shared_features = ("gain",)
 

@@ -7,7 +7,7 @@ import numpy as np
 import lsopt
 from lsopt_plugins import in_memory
 from lsopt_plugins.models import Graph, Weights
-from lsopt_plugins.problems import _sparse
+from lsopt_plugins.problems import _graphs, _sparse
 from lsopt_plugins.problems._pairwise import PairwiseProblem
 
 
@@ -23,6 +23,9 @@ class MaxCut(PairwiseProblem):
     weights: Literal["unit", "signed", "uniform"] = lsopt.option(
         "unit", "Every weight is 1, or is 1 or -1, or is an integer of either sign up to 100 in size."
     )
+    graph: Literal["random", "torus", "planar", "heavy-tailed"] = lsopt.option(
+        "random", "The family. A torus rounds the degree to a multiple of 2, and planar layers to one of 6."
+    )
 
     @property
     def edge_count(self) -> int:
@@ -32,7 +35,7 @@ class MaxCut(PairwiseProblem):
         self.check_size(2 * self.edge_count)
 
     def generate(self, rng: np.random.Generator) -> Graph:
-        edges = _sparse.random_pairs(rng, self.n, self.edge_count)
+        edges = _graphs.FAMILIES[self.graph](rng, self.n, self.edge_count)
         if self.weights == "unit":
             return Graph(self.n, edges, Weights(np.ones(len(edges), np.int64)))
         largest = 1 if self.weights == "signed" else 100

@@ -1,0 +1,91 @@
+"""The parts that make a policy *local*: a head that sweeps the bits, and a network with a memory per bit.
+
+A local policy scores one block of bits in a step and may flip several of them, so a step's cost does not
+grow with N. A pass over all blocks is a *sweep*. Its *phase* runs from 0 to 1 over one anneal.
+"""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any
+
+from lsopt.interfaces.head import Head
+from lsopt.interfaces.network import Network
+from lsopt.primitives import progress
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+MAX_BLOCK = 256
+"""The most bits in a block, and the distance between two features of one of them."""
+NO_SWEEP = -1.0
+"""What `SweepingHead.begin_sweep` returns when it takes a step for itself."""
+
+
+class SweepingHead(Head):
+    """Chooses which bits of each block to flip, and the phase of each sweep.
+
+    Example:
+        >>> import lsopt
+        >>> class Eager(lsopt.SweepingHead):
+        ...     name = "eager"
+        ...     def pick(self, p, s, scores, first, count):
+        ...         for k in range(count):
+        ...             if scores[k] > 0:
+        ...                 lsopt.queue_flip(p, first + k)
+    """
+
+    def block_size(self, p: Any) -> int:
+        """Compiled: the bits in a block, a multiple of 16 up to MAX_BLOCK."""
+        return 16
+
+    def begin_sweep(self, p: Any, s: Any) -> float:
+        """Compiled: return the next sweep's phase, which by default is the share of the budget spent.
+
+        To spend the step on flips of its own, the head queues them and returns NO_SWEEP.
+        """
+        return progress(p)
+
+    @abstractmethod
+    def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
+        """Compiled: queue flips. `scores[k]` is that of bit `first + k`, for k below `count`."""
+
+    def choose(self, p: Any, s: Any, scores: Any) -> int:
+        raise NotImplementedError("A local policy calls `pick`.")
+
+
+class RecurrentNetwork(Network):
+    """Scores a block of bits from their features and from what it remembers of each, in `state`.
+
+    It needs a sweeping head, and a trainer that follows no gradients.
+
+    Example:
+        >>> import lsopt, numpy as np
+        >>> class Weighted(lsopt.RecurrentNetwork):
+        ...     name = "weighted"
+        ...     def initial(self, rng):
+        ...         return np.ones(self.inputs)
+        ...     def forward_block(self, w, s, x, scores, first, count, stride):
+        ...         for k in range(count):
+        ...             scores[k] = 0
+        ...             for f in range(self.inputs):
+        ...                 scores[k] += w[f] * x[f * stride + k]
+    """
+
+    def begin_sweep(self, w: Any, s: Any, phase: float) -> None:
+        """Compiled: work that all blocks of a sweep share, such as a schedule."""
+
+    @abstractmethod
+    def forward_block(self, w: Any, s: Any, x: Any, scores: Any, first: int, count: int, stride: int) -> None:
+        """Compiled: fill `scores[k]` for bit `first + k`, whose feature f is `x[f * stride + k]`."""
+
+    def flipped(self, w: Any, s: Any, i: int) -> None:
+        """Compiled: bit `i` has been flipped because of its score."""
+
+    def work_per_bit(self) -> float:
+        """About how many nanoseconds `forward_block` takes for each bit."""
+        return 0.25
+
+    def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
+        raise NotImplementedError("A local policy calls `forward_block`.")
+
+    def torch_forward(self, w: "Tensor", features: "Tensor", mask: "Tensor") -> "Tensor":
+        raise NotImplementedError("A recurrent network is trained without gradients.")

@@ -1,0 +1,56 @@
+"""What a local rule sees of a bit: its gain on the bit's own scale, and noise."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+import lsopt
+
+_LOOSEST = 4.0  # a bit's spread may count as this many times smaller than the mean
+_SPARE_DRAWS = 256
+
+
+class Field(lsopt.Encoder):
+    """Each gain over the bit's own spread, the same with more weight on loosely bound bits, and noise.
+
+    The noise is exponential with mean zero. It is drawn once, and each sweep reads it from another place.
+    """
+
+    name = "field"
+    features = ("pull", "loose_pull", "noise")
+    uses_structure = reads_structure = True
+    equivariant = False
+
+    def state(self, shape: lsopt.Shape) -> lsopt.State:
+        return {
+            "scales": (np.float32, shape.size),
+            "looseness": (np.float32, shape.size),
+            "draws": (np.float32, 2 * shape.size + _SPARE_DRAWS),
+            "shift": (np.int64, 1),
+        }
+
+    def start(self, p: Any, s: Any) -> None:
+        squares, coupled = 0.0, 0
+        for i in range(p.n):
+            squares += np.float64(p.gain_spread[i]) ** 2
+            coupled += p.gain_spread[i] > 0
+        mean = math.sqrt(squares / coupled) if coupled else 1 / p.gain_scale
+        for i in range(p.n):
+            spread = p.gain_spread[i] if p.gain_spread[i] > 0 else mean
+            s.scales[i], s.looseness[i] = 1 / spread, min(_LOOSEST, mean / spread)
+        for i in range(2 * p.n + _SPARE_DRAWS):
+            s.draws[i] = _noise(p)
+
+    def prepare(self, p: Any, s: Any) -> None:
+        s.shift[0] = lsopt.below(p, p.n + _SPARE_DRAWS)
+        for _ in range(1 + p.n // 1024):  # so that rare draws occur too
+            s.draws[lsopt.below(p, 2 * p.n + _SPARE_DRAWS)] = _noise(p)
+
+    def encode(self, p: Any, s: Any, i: int) -> tuple:
+        pull = np.float32(p.gains[i]) * s.scales[i]
+        return pull, pull * s.looseness[i], s.draws[s.shift[0] + i]
+
+
+def _noise(p: Any) -> Any:
+    return -math.log(np.float32(1) - lsopt.uniform(p)) - np.float32(1)
