@@ -14,6 +14,8 @@ from lsopt_cli import display, flags, report
 @flags.spec("--network", "[default: deepsets]")
 @flags.spec("--head", "[default: argmax]")
 @flags.spec("--optimizer", "A trainer or a local search.  [default: cma-es]")
+@flags.spec("--search", "Train this local search's parameters, in place of a network's.")
+@click.option("--init", metavar="POLICY", help="Start from this result file, shipped policy or search.")
 @flags.number("--generations", "[default: the optimizer's]")
 @flags.number("--batch", "Training episodes per candidate and generation.")
 @flags.number("--runs", "Independent training seeds.  [default: 1]")
@@ -25,7 +27,7 @@ from lsopt_cli import display, flags, report
 @flags.testing
 @click.option("--baseline/--no-baseline", default=None, help="Also tune and test tabu search.  [default: on]")
 @flags.path("--out", "The result file.  [default: a new one in results/]", "FILE.h5")
-@click.option("--resume", is_flag=True, help="Go on from the result file's last checkpoint.")
+@click.option("--resume", is_flag=True, help="Go on from the result file. --generations may be raised.")
 @flags.force
 @flags.computing
 @flags.as_json

@@ -26,14 +26,14 @@ def split_joined(specs: Specs) -> list[Spec]:
     return list(specs) if isinstance(specs, Sequence) else [specs]
 
 
-def common_ground(problems: Sequence[Problem]) -> frozenset[str]:
+def provided_by_all(problems: Sequence[Problem]) -> frozenset[str]:
     """What all these problems provide."""
     return frozenset.intersection(*(problem.provides for problem in problems))
 
 
 def fitting(base: type[P], spec: Any, problems: Sequence[Problem], purpose: str | None = None) -> P:
     """Make the plugin that `spec` names, or else the default for `purpose`. It must suit the problems."""
-    provides = common_ground(problems)
+    provides = provided_by_all(problems)
     installed = registry.installed()
     plugin = default(base, purpose, provides) if spec is None else registry.create(base, spec)
     if plugin and plugin.requires <= provides:

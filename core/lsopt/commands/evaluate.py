@@ -138,6 +138,5 @@ def _prepared(search: LocalSearch, splits: Splits, budget: Budget, device: Devic
     if request.test is not None and request.problem is None and request.train is None:
         progress(Progress(note=f"{search.name} is not tuned: pass --train or --problem to tune it."))
         return Run(0, np.asarray(search.untuned(splits["test"][0]), float))
-    progress(Progress(f"Tuning {search.name}"))
     Method(search).check(splits["train"])
-    return tuned(search, splits["train"], budget, device)
+    return tuned(search, splits["train"], budget, device, progress)

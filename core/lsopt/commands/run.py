@@ -11,11 +11,11 @@ from lsopt.errors import InputError
 from lsopt.files import PathLike, claim, is_claimed
 from lsopt.interfaces.format import Format
 from lsopt.learning.experiment import Experiment
+from lsopt.learning.origin import to_resume
 from lsopt.learning.request import Request
 from lsopt.monitoring import Observer, ignore
 from lsopt.results import storage
 from lsopt.results.result import Result
-from lsopt.results.settings import Settings
 from lsopt.text import slug
 
 
@@ -26,6 +26,8 @@ def run(
     network: Spec | None = None,
     head: Spec | None = None,
     optimizer: Spec | None = None,
+    search: Spec | None = None,
+    init: Spec | PathLike | Result | None = None,
     generations: int | None = None,
     batch: int | None = None,
     steps: int | str | None = None,
@@ -71,6 +73,8 @@ def run(
         network=network,
         head=head,
         optimizer=optimizer,
+        search=search,
+        init=init,
         generations=generations,
         batch=batch,
         runs=runs,
@@ -90,21 +94,14 @@ def run(
         if path:
             stack.enter_context(claim(path, overwrite=force or resume))
             if resume and path.exists():
-                request = request.to_resume(_settings_to_resume(path))
+                request = to_resume(request, storage.load(path))
         elif resume and folder is None:
             raise InputError("Resuming needs the result file: pass `out`.")
         experiment = Experiment(request, opened, progress)
         if path is None and folder is not None:
             path = _name_in(Path(folder), experiment, resume)
             stack.enter_context(claim(path, overwrite=resume))
-        return experiment.run(path, resume)
-
-
-def _settings_to_resume(path: Path) -> Settings:
-    settings = storage.load(path, brief=True).settings
-    if not settings.is_of_a_run:
-        raise InputError(f"Cannot resume {path}: it holds an evaluation, not a run.")
-    return settings
+        return experiment.run(path, resume, extend=True)
 
 
 def _name_in(folder: Path, experiment: Experiment, resume: bool) -> Path:

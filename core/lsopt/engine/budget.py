@@ -36,6 +36,11 @@ class Budget:
         object.__setattr__(self, "seconds", _SECONDS.parse("The time limit", self.seconds))
         object.__setattr__(self, "work", _WORK.parse("The amount of work", self.work))
 
+    @property
+    def counts_steps(self) -> bool:
+        """Whether steps are one of the limits: they were given, or nothing was."""
+        return self.steps is not None or self == Budget()
+
     def steps_for(self, sizes: np.ndarray, defaults: np.ndarray) -> np.ndarray:
         """The step limit on each instance."""
         if isinstance(self.steps, str):

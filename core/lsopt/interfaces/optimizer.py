@@ -27,8 +27,8 @@ class Plan:
     validation_starts: int = 10
     shrinks: bool = True
     """Whether the budget is cut on large instances, so that a first try stays short."""
-    slack: float = 1.0
-    """How many times the usual work an episode may take before the cut begins."""
+    relative_speed: float = 1.0
+    """How many times faster than a policy's its steps are. The cut begins on episodes that much larger."""
 
 
 class Optimizer(Plugin, ABC):

@@ -17,6 +17,11 @@ class LocalSearch(Optimizer, Agent):
     requires = frozenset({"bits"})
     fits_budget = True
     parameters: ClassVar[tuple[str, ...]] = ()
+    bounds: ClassVar[dict[str, tuple[float | None, float | None]]] = {}
+    """The range in which a trainer keeps a parameter: `{"noise": (0, 1), "rate": (0, None)}`.
+
+    One that is not listed has the range and type of the option of its name, or else is free.
+    """
 
     def grid(self, size: int) -> np.ndarray:
         """The candidates to tune among, [candidate, parameter], for instances of up to `size` bits."""
@@ -29,7 +34,7 @@ class LocalSearch(Optimizer, Agent):
 
     def plan(self, problem: Problem) -> Plan:
         # Searches are cheap, and a baseline tuned on a handful of episodes would flatter its rivals.
-        return Plan(generations=4, batch=1000, validations=1, validation_starts=1, slack=12)
+        return Plan(generations=4, batch=1000, validations=1, validation_starts=1, relative_speed=12)
 
     def initialise(self, task: Task) -> Memory:
         grid = self.grid(task.shape.size)

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from lsopt.catalog.defaults import default
-from lsopt.catalog.specs import common_ground
+from lsopt.catalog.specs import provided_by_all
 from lsopt.data.splits import SPLITS, Splits
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.errors import InputError
 from lsopt.interfaces.search import LocalSearch
-from lsopt.learning.method import Method
+from lsopt.learning.origin import method_and_origin
+from lsopt.learning.planning import plan_for
 from lsopt.learning.protocol import Protocol
 from lsopt.learning.request import Request
-from lsopt.learning.training import Training, fitted_plan, training_budget, tuned
+from lsopt.learning.training import Training, tuned
 from lsopt.monitoring import Observer, Progress
 from lsopt.results import storage
 from lsopt.results.result import Result, Run
@@ -25,7 +26,17 @@ from lsopt.results.versions import versions
 from lsopt.signals import Interrupted, StopSignal
 
 CHECKPOINT_SECONDS = 5.0
-_MAY_CHANGE = (*SPLITS, "name", "record", "baseline", "baseline_parameters", "cell", "published", "remark")
+_MAY_CHANGE = (
+    *SPLITS,
+    "name",
+    "init",
+    "record",
+    "baseline",
+    "baseline_parameters",
+    "cell",
+    "published",
+    "remark",
+)
 
 
 class CannotResume(InputError):
@@ -40,18 +51,26 @@ class Experiment:
         self._budget = budget = request.budget
         splits = self._splits = Splits(request)
         problems = splits.problems("train")
-        method = Method.of(problems, request.optimizer, request.encoder, request.network, request.head)
+        method, origin = method_and_origin(request, problems)
         self._method = method
         progress(Progress("Preparing instances"))
         self._protocol = Protocol.of(splits, request, seed=0)
         for split in SPLITS:
             method.check(splits[split])
         train = splits["train"]
-        plan = fitted_plan(method.optimizer.plan(problems[0]), train, training_budget(method, train, budget))
+        plan = plan_for(method, train, budget)
         self._plan = dataclasses.replace(
             plan, generations=request.generations or plan.generations, batch=request.batch or plan.batch
         )
-        self._training = Training(method, train, splits["validation"], budget, self._plan, device)
+        self._training = Training(
+            method,
+            train,
+            splits["validation"],
+            budget,
+            self._plan,
+            device,
+            origin.weights if origin else None,
+        )
         first_seed = request.seed or 0
         self._seeds = range(first_seed, first_seed + (request.runs or 1))
         self._baseline = None if request.baseline is False else self._find_baseline()
@@ -59,7 +78,14 @@ class Experiment:
             name=request.name or method.label,
             data=DataSettings.of(splits, *SPLITS),
             method=method.settings(),
-            training=TrainingSettings(self._plan.generations, self._plan.batch, len(self._seeds), first_seed),
+            training=TrainingSettings(
+                self._plan.generations,
+                self._plan.batch,
+                len(self._seeds),
+                first_seed,
+                origin.label if origin else None,
+                origin.digest if origin else None,
+            ),
             budget=budget,
             testing=self._protocol.settings(),
             baseline=self._baseline.label if self._baseline else None,
@@ -68,6 +94,8 @@ class Experiment:
         plugins = [*problems, *method.plugins]
         self.result = Result(settings, splits.fingerprints(*SPLITS), device.name, versions(plugins))
         self.result.method, self.result.problems = method, splits.generators
+        if origin:
+            self.result.fingerprints["init"] = origin.seen
         self._next_checkpoint = 0.0
         if isinstance(method.optimizer, LocalSearch):
             progress(
@@ -82,31 +110,39 @@ class Experiment:
 
     def _find_baseline(self) -> LocalSearch | None:
         """The search to set the method beside, unless the method is that search."""
-        provides = common_ground(self._splits.problems("train") + self._splits.problems("test"))
+        provides = provided_by_all(self._splits.problems("train") + self._splits.problems("test"))
         search = default(LocalSearch, "baseline", provides)
         return search if search and search.spec != self._method.optimizer.spec else None
 
-    def check_resumable(self, stored: Result) -> None:
-        """Raise CannotResume unless `stored` has the same settings and instances."""
+    def check_resumable(self, stored: Result, extend: bool = False) -> None:
+        """Raise CannotResume unless `stored` has the same settings and instances.
+
+        With `extend`, it may have been planned with fewer generations.
+        """
         refusal, settings = f"Cannot resume {stored.path}", self.result.settings
         for key in sorted((settings.keys() | stored.settings.keys()) - set(_MAY_CHANGE)):
             then, now = stored.settings.get(key), settings.get(key)
-            if then != now:
+            if then != now and not (extend and key == "generations" and self._adds_generations(stored)):
                 raise CannotResume(f"{refusal}: it was run with {key} {then}, not {now}.")
         for split, fingerprints in self.result.fingerprints.items():
             if not np.array_equal(fingerprints, stored.fingerprints.get(split, ())):
                 raise CannotResume(f"{refusal}: its {split} instances were different.")
 
-    def run(self, path: Path | None, resume: bool) -> Result:
+    def _adds_generations(self, stored: Result) -> bool:
+        return self._plan.generations > (stored.settings.training.generations or 0)
+
+    def run(self, path: Path | None, resume: bool, extend: bool = False) -> Result:
         """Train and test, with checkpoints in `path`, which the caller holds. `resume` goes on from it."""
         self.result.path = path
         if path and resume and path.exists():
-            self._take_up(storage.load(path))
+            stored = storage.load(path)
+            self.check_resumable(stored, extend)
+            self._take_up(stored)
         return self.result if self.result.status == "complete" else self._finish()
 
     def _take_up(self, stored: Result) -> None:
-        self.check_resumable(stored)
-        if stored.status == "complete" and (stored.baseline or not self._baseline):
+        lacks_baseline = self._baseline and not stored.baseline
+        if stored.status == "complete" and not lacks_baseline and not self._adds_generations(stored):
             stored.method, stored.problems = self._method, self.result.problems
             self.result = stored
         else:
@@ -121,7 +157,7 @@ class Experiment:
                 if index == len(result.runs):
                     result.runs.append(self._training.start(seed))
                 current = result.runs[index]
-                if current.resume:
+                if current.generation < self._plan.generations:
                     self._train(current, index, stop)
                 if current.test is None:
                     self._progress(Progress("Testing"))
@@ -130,11 +166,13 @@ class Experiment:
                 if stop.number:
                     break
             if self._baseline and result.baseline is None:
-                self._progress(Progress(f"Tuning and testing {self._baseline.name}"))
-                baseline = tuned(self._baseline, self._splits["train"], self._budget, self._device)
+                baseline = tuned(
+                    self._baseline, self._splits["train"], self._budget, self._device, self._progress
+                )
                 baseline.test = self._protocol.test(self._baseline, baseline.weights, self._device)
                 result.baseline = baseline
-            unfinished = len(result.runs) < len(self._seeds) or result.runs[-1].resume
+            done = sum(run.generation for run in result.runs)
+            unfinished = done < len(self._seeds) * self._plan.generations
             result.status = "interrupted" if unfinished else "complete"
             self._save()
         if stop.number:

@@ -1,4 +1,4 @@
-"""A method: an optimizer with the encoder, network and head that it trains, or a local search alone."""
+"""A method: an optimizer with the encoder, network and head that it trains, or with a local search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ class Method:
     encoders: tuple[Encoder, ...] = ()
     network: Network | None = None
     head: Head | None = None
+    search: LocalSearch | None = None
+    """A search whose parameters the optimizer trains, in place of a network's."""
 
     @classmethod
     def of(
@@ -39,16 +41,17 @@ class Method:
         encoder: Specs | None = None,
         network: Spec | None = None,
         head: Spec | None = None,
+        search: Spec | None = None,
     ) -> "Method":
         """Resolve specs, with defaults that suit the problems."""
         chosen = fitting(Optimizer, optimizer, problems)
         specs = [None] if encoder is None else split_joined(encoder)
-        if isinstance(chosen, LocalSearch):
+        if isinstance(chosen, LocalSearch) or search is not None:
             # Unused, but a misspelt name should not pass in silence.
             for base, spec in [*((Encoder, spec) for spec in specs), (Network, network), (Head, head)]:
                 if spec is not None:
                     registry.create(base, spec)
-            return cls(chosen)
+            return cls(chosen, search=None if search is None else _trainable(search, chosen, problems))
         local = _is_a(SweepingHead, Head, head) or _is_a(RecurrentNetwork, Network, network)
 
         def part(base: type[P], spec: Spec | None) -> P:
@@ -60,7 +63,7 @@ class Method:
     def check(self, instances: Instances) -> None:
         """Raise InputError unless every part suits these instances."""
         for plugin in self.plugins:
-            fitting(Optimizer if plugin is self.optimizer else _kind_of(plugin), plugin, instances.problems)
+            fitting(_kind_of(plugin), plugin, instances.problems)
         agent = self.agent(instances.shape)
         if agent.looks_ahead and instances.shape.size > MAX_LOOKAHEAD_SIZE:
             raise InputError(f"A method that looks ahead takes at most {MAX_LOOKAHEAD_SIZE:,} bits.")
@@ -68,7 +71,14 @@ class Method:
 
     @property
     def plugins(self) -> list[Plugin]:
-        return [part for part in (*self.encoders, self.network, self.head, self.optimizer) if part]
+        return [
+            part for part in (*self.encoders, self.network, self.head, self.search, self.optimizer) if part
+        ]
+
+    @property
+    def local_search(self) -> LocalSearch | None:
+        """The search that makes the moves, whoever tunes it. None for a policy."""
+        return self.optimizer if isinstance(self.optimizer, LocalSearch) else self.search
 
     @property
     def uses_torch(self) -> bool:
@@ -76,8 +86,8 @@ class Method:
 
     def agent(self, shape: Shape, sampling: bool = False) -> Agent:
         """What the evaluator runs. With `sampling`, the head is one that has a distribution."""
-        if isinstance(self.optimizer, LocalSearch):
-            return self.optimizer
+        if self.local_search:
+            return self.local_search
         assert self.network and self.head
         head = self.head
         if isinstance(head, SweepingHead):
@@ -98,12 +108,13 @@ class Method:
 
     def settings(self) -> MethodSettings:
         """The full specs, and what the leaderboard needs to know without the plugins."""
-        search = self.optimizer if isinstance(self.optimizer, LocalSearch) else None
+        search = self.local_search
         return MethodSettings(
             optimizer=self.optimizer.spec,
             encoder="+".join(encoder.spec for encoder in self.encoders) or None,
             network=spec_of(self.network),
             head=spec_of(self.head),
+            search=spec_of(self.search),
             parameters=",".join(search.parameters) if search else None,
             reads_structure=any(plugin.reads_structure for plugin in self.plugins),
         )
@@ -115,7 +126,7 @@ class Method:
         network = self.network
         if network and not (is_default(network) and network.label == network.name):
             parts.append(network.label)
-        parts += [self.head.label if self.head else "", self.optimizer.label]
+        parts += [part.label for part in (self.head, self.search, self.optimizer) if part]
         return " ".join(filter(None, parts))
 
 
@@ -124,4 +135,13 @@ def _is_a(subclass: type, base: type[Plugin], spec: Spec | None) -> bool:
 
 
 def _kind_of(plugin: Plugin) -> type[Plugin]:
-    return next(base for base in (Encoder, Network, Head) if isinstance(plugin, base))
+    return next(base for base in (Encoder, Network, Head, Optimizer) if isinstance(plugin, base))
+
+
+def _trainable(search: Spec, trainer: Optimizer, problems: Sequence[Problem]) -> LocalSearch:
+    if isinstance(trainer, LocalSearch) or trainer.follows_gradients:
+        raise InputError(
+            f"{trainer.name} cannot tune the parameters of a search. Use an evolution strategy, such as "
+            "the default optimizer."
+        )
+    return fitting(LocalSearch, search, problems)

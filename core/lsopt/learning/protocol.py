@@ -6,22 +6,23 @@ import numpy as np
 
 from lsopt.data.instances import Instances, generated
 from lsopt.data.splits import Splits
-from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.batch import Episodes, Keep, Rollouts
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import MAX_KEPT_BYTES, Evaluator
-from lsopt.engine.policy import Policy
 from lsopt.engine.selection import evaluator_for
 from lsopt.errors import InputError, PluginError
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.problem import Instance
+from lsopt.learning.feasibility import feasible, has_constraints
 from lsopt.learning.request import Request
+from lsopt.learning.trajectories import check_recording, trajectories
 from lsopt.results.result import Test
 from lsopt.results.settings import TestSettings
 
 _TEST_KEY = 2 << 32
 MAX_EPISODES = 10_000_000
-_FEATURE_BYTES = 32 << 20
 _TALLY_BYTES = 40  # kept of each episode beside its bits
 
 
@@ -40,12 +41,10 @@ class Protocol:
         instances = self.instances
         _check_size(len(instances) * self.restarts, instances.shape.size)
         if self.record and self.budget.seconds:
-            raise InputError("--record needs a budget in steps or evaluations, not a time limit.")
-        longest = int(self.budget.steps_for(instances.sizes, instances.steps).max())
-        if min(self.record, len(instances)) * longest * 24 > MAX_KEPT_BYTES // 4:
-            raise InputError(
-                f"Recording {self.record:,} episodes of {longest:,} steps needs more than 1 GiB."
-            )
+            raise InputError("--record needs a budget in steps, evaluations or work, not a time limit.")
+        if self.budget.counts_steps and not (self.budget.evaluations or self.budget.work):
+            longest = int(self.budget.steps_for(instances.sizes, instances.steps).max())
+            check_recording(min(self.record, len(instances)), longest)
 
     @classmethod
     def of(cls, splits: Splits, request: Request, seed: int) -> "Protocol":
@@ -72,55 +71,38 @@ class Protocol:
         test = Test(scores, int(rollouts.moves.sum()), int(rollouts.evaluations.sum()), rollouts.seconds)
         if over_bits:
             bits = device.get(rollouts.kept["bits"]).reshape(*scores.shape, -1)
-            test.scores = np.array([self._exact(i, bits[i], scores[i]) for i in range(len(instances))])
+            test.scores = np.empty_like(scores)
+            test.feasible = np.empty(scores.shape, bool) if has_constraints(instances) else None
+            for index in range(len(instances)):
+                instance = instances[index]
+                test.scores[index] = _exact(instance, bits[index], scores[index])
+                if test.feasible is not None:
+                    test.feasible[index] = feasible(instance, bits[index])
             test.solutions = bits[np.arange(len(instances)), test.scores.argmax(axis=1)]
         if self.record:
-            test.trajectories = self._trajectories(evaluator, weights, over_bits)
+            test.trajectories = self._trajectories(evaluator, weights, rollouts)
         return test
 
-    def _exact(self, index: int, bits: np.ndarray, tracked: np.ndarray) -> np.ndarray:
-        instance = self.instances[index]
-        exact = instance.problem.scores(instance, bits[:, : instance.size])
-        typical_gain = abs(instance.unit) / instance.gain_scale
-        if not np.allclose(exact, tracked, rtol=1e-6, atol=1e-3 * typical_gain):
-            raise PluginError(
-                f"Problem {instance.problem.name}: the value tracked through its gains differs from its "
-                f"objective. Run `lsopt plugins check {instance.problem.name}`."
-            )
-        return exact
-
     def _trajectories(
-        self, evaluator: Evaluator, weights: np.ndarray, over_bits: bool
+        self, evaluator: Evaluator, weights: np.ndarray, test: Rollouts
     ) -> dict[str, np.ndarray]:
         """Replay first starts: the same keys give the same episodes."""
-        instances, get, agent = self.instances, evaluator.device.get, evaluator.agent
-        which = np.arange(min(self.record, len(instances)))
+        which = np.arange(min(self.record, len(self.instances)))
+        steps, flips = (int(counts[0, which * self.restarts].max()) for counts in (test.steps, test.moves))
         episodes = Episodes.of(which, 1, _TEST_KEY, self.seed)
-        rollouts = evaluator.run(weights[None], episodes, self.budget, Keep(over_bits, paths=True))
-        steps = rollouts.steps[0]
-        held = np.minimum(np.arange(steps.max() + 1), steps[:, None])
-        kept = {"steps": steps, "sizes": instances.sizes[which], "evaluations": rollouts.evaluations[0]}
-        kept["moves"] = np.where(
-            held[:, :-1] < steps[:, None], get(rollouts.kept["moves"])[:, : steps.max()], -1
+        return trajectories(evaluator, weights, episodes, self.budget, steps, flips)
+
+
+def _exact(instance: Instance, bits: np.ndarray, tracked: np.ndarray) -> np.ndarray:
+    """The scores of some solutions, computed from their bits. They must agree with the kernel's."""
+    exact = instance.problem.scores(instance, bits[:, : instance.size])
+    typical_gain = abs(instance.unit) / instance.gain_scale
+    if not np.allclose(exact, tracked, rtol=1e-6, atol=1e-3 * typical_gain):
+        raise PluginError(
+            f"Problem {instance.problem.name}: the value tracked through its gains differs from its "
+            f"objective. Run `lsopt plugins check {instance.problem.name}`."
         )
-        for name in ("values", "scores"):
-            raw = np.take_along_axis(get(rollouts.kept[name]), held, axis=1)
-            kept[name] = raw * instances.unit[which, None] + instances.offset[which, None]
-        if over_bits:
-            kept["starts"] = get(rollouts.kept["bits"]).copy()
-            for bits, moves, best_at in zip(
-                kept["starts"], kept["moves"], kept["scores"].argmax(1), strict=True
-            ):
-                np.bitwise_xor.at(bits, moves[:best_at][moves[:best_at] >= 0], 1)
-        shape = (-1, agent.feature_count, instances.shape.stride)
-        limit = self.budget.steps_for(instances.sizes[:1], instances.steps[:1])[0]
-        if isinstance(agent, Policy) and limit * shape[1] * shape[2] * 4 <= _FEATURE_BYTES:
-            first = Episodes.of(which[:1], 1, _TEST_KEY, self.seed)
-            replay = evaluator.run(weights[None], first, self.budget, Keep(paths=True, features_every=1))
-            kept["features"] = get(replay.kept["features"]).reshape(shape)[
-                : steps[0], :, : instances.sizes[0]
-            ]
-        return kept
+    return exact
 
 
 def _check_size(episodes: int, size: int) -> None:

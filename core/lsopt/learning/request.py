@@ -22,6 +22,9 @@ class Request(DataRequest):
     network: Spec | None = None
     head: Spec | None = None
     optimizer: Spec | None = None
+    search: Spec | None = None
+    init: Any = None
+    """A result, a result file, a shipped policy or a search."""
     generations: int | None = None
     batch: int | None = None
     runs: int | None = None
@@ -44,17 +47,14 @@ class Request(DataRequest):
     def budget(self) -> Budget:
         return Budget(self.steps, self.evaluations, self.time_limit, self.work)
 
-    def to_resume(self, stored: Settings) -> "Request":
-        """This request, with all that it leaves open taken from the run that it resumes."""
-        return self._filled({**stored, "baseline": stored.baseline is not None})
-
     def to_test_again(self, stored: Settings) -> "Request":
         """This request, with the instances, starts and budget that it leaves open taken from a result."""
         kept = [item.name for item in dataclasses.fields(DataRequest)] + ["restarts"]
         if self.budget == Budget():
             kept += ["steps", "evaluations", "time_limit", "work"]
-        return self._filled({name: stored.get(name) for name in kept} | {"seed": stored.testing.test_seed})
+        return self.filled({name: stored.get(name) for name in kept} | {"seed": stored.testing.test_seed})
 
-    def _filled(self, values: dict[str, Any]) -> "Request":
+    def filled(self, values: dict[str, Any]) -> "Request":
+        """This request, with `values` for all that it leaves open."""
         left_open = [name for name, value in vars(self).items() if value is None]
         return dataclasses.replace(self, **{name: values.get(name) for name in left_open})

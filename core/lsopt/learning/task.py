@@ -12,6 +12,7 @@ from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.policy import Policy
 from lsopt.interfaces.optimizer import Plan
 from lsopt.interfaces.task import Differentiator, Recording, Task
+from lsopt.learning.coordinates import Coordinates
 from lsopt.results.result import Cost
 
 RECORDING_BYTES = 64 << 20
@@ -21,7 +22,18 @@ _STARTING, _STEPPING, _DRAWING = range(3)
 class TrainingTask(Task):
     """Runs a trainer's batches on an evaluator, and adds them to the cost of the run."""
 
-    def __init__(self, evaluator: Evaluator, budget: Budget, plan: Plan, seed: int, cost: Cost) -> None:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        budget: Budget,
+        plan: Plan,
+        seed: int,
+        cost: Cost,
+        start: np.ndarray | None = None,
+        coordinates: Coordinates | None = None,
+    ) -> None:
+        """Training begins at `start`, if given. With `coordinates`, the trainer tunes a search."""
+        self._start, self._coordinates = start, coordinates
         self._evaluator, self._budget, self._seed, self._cost = evaluator, budget, seed, cost
         self.problems, self.shape = evaluator.instances.problems, evaluator.instances.shape
         self.torch_device = evaluator.device.torch_name
@@ -42,9 +54,15 @@ class TrainingTask(Task):
         return self._evaluator.agent
 
     def initial(self) -> np.ndarray:
+        if self._coordinates:
+            return np.zeros(len(self._coordinates))
+        if self._start is not None:
+            return np.array(self._start, dtype=np.float64)
         return np.asarray(self._policy.network.initial(self.rng), dtype=np.float64)
 
     def evaluate(self, candidates: np.ndarray) -> np.ndarray:
+        if self._coordinates:
+            candidates = self._coordinates.parameters(candidates)
         return self._roll(np.asarray(candidates), self._draw(1), Keep()).returns.mean(axis=1)
 
     def record(self, params: np.ndarray, repeats: int = 1) -> Recording:
@@ -53,9 +71,13 @@ class TrainingTask(Task):
         episodes, instances = self._draw(repeats), self._evaluator.instances
         which = episodes.instances
         limits = self._budget.steps_for(instances.sizes[which], instances.steps[which])
+        if self._budget.evaluations:  # each step of a policy evaluates all moves
+            limits = np.minimum(limits, -(-self._budget.evaluations // instances.moves[which]))
         size = len(episodes) * int(limits.max()) * self._policy.feature_count * self.shape.stride * 4
         every = min(-(-size // RECORDING_BYTES), int(limits.min()))
-        rollouts = self._roll(params[None], episodes, Keep(paths=True, features_every=every))
+        rollouts = self._roll(
+            params[None], episodes, Keep(paths=True, features_every=every, steps=int(limits.max()))
+        )
         return recording_of(rollouts, self._evaluator, which, limits, every)
 
     @functools.cached_property

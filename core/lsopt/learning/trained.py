@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsopt.catalog import registry
 from lsopt.errors import InputError, unknown
@@ -13,9 +13,7 @@ from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.shipped_policy import ShippedPolicy
 from lsopt.learning.method import Method
-
-if TYPE_CHECKING:
-    from lsopt.results.result import Result
+from lsopt.results.result import Result
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Trained:
     """A search that is still to be tuned, or the result of an earlier run."""
 
     search: LocalSearch | None = None
-    result: "Result | None" = None
+    result: Result | None = None
 
     @classmethod
     def find(cls, method: Any) -> "Trained":
@@ -44,7 +42,7 @@ class Trained:
             from lsopt.results import storage
 
             return cls(result=storage.load(method))
-        return cls(result=method) if hasattr(method, "runs") else cls(registry.create(LocalSearch, method))
+        return cls(result=method) if isinstance(method, Result) else cls(registry.create(LocalSearch, method))
 
     def method(self, problems: list[Problem]) -> Method:
         """The plugins, checked against the problems."""
@@ -54,6 +52,6 @@ class Trained:
             return self.result.method
         stored = self.result.settings.method
         if stored.network is None:
-            return Method.of(problems, stored.optimizer)
+            return Method.of(problems, stored.search or stored.optimizer)
         # The trainer has done its work, and its package need not be installed.
         return Method.of(problems, None, stored.encoder, stored.network, stored.head)

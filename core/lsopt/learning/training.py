@@ -1,6 +1,5 @@
 """The training loop of one seed: generations, validation, and the state from which it can resume."""
 
-import dataclasses
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,46 +9,27 @@ from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.selection import evaluator_for
-from lsopt.errors import LsoptError
+from lsopt.errors import InputError, LsoptError
 from lsopt.interfaces.optimizer import Plan
 from lsopt.interfaces.search import LocalSearch
+from lsopt.learning.challenge import is_better
+from lsopt.learning.coordinates import Coordinates
 from lsopt.learning.method import Method
+from lsopt.learning.planning import plan_for
 from lsopt.learning.task import TrainingTask
+from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.results.result import Run
 
-_USUAL_WORK = 128 * (64 + 32)  # steps × (size + overhead) of the episodes for which plans are sized
 _VALIDATION_KEY = 1 << 32
-_TUNING_STEPS_PER_BIT = 32
-
-
-def fitted_plan(plan: Plan, instances: Instances, budget: Budget) -> Plan:
-    """Cut a first-try plan on large instances: the batch first, then the generations."""
-    steps = budget.expected_steps(instances.sizes, instances.steps)
-    work = float(np.mean(steps * (instances.sizes + 32.0))) * instances.problems[0].slowdown
-    excess = work / (_USUAL_WORK * plan.slack)
-    if not plan.shrinks or excess <= 1:
-        return plan
-    batch = min(plan.batch, max(8, round(plan.batch / excess)))
-    generations = min(plan.generations, max(10, round(plan.generations * plan.batch / batch / excess)))
-    starts = max(1, round(plan.validation_starts / excess))
-    return dataclasses.replace(plan, generations=generations, batch=batch, validation_starts=starts)
-
-
-def training_budget(method: Method, instances: Instances, budget: Budget) -> Budget:
-    """The budget of training episodes. A search is tuned on at most 32N steps, and never on the clock."""
-    if not isinstance(method.optimizer, LocalSearch):
-        return budget
-    counted = Budget(budget.steps, budget.evaluations, work=budget.work)
-    if budget.work:
-        return counted
-    short = (
-        counted.expected_steps(instances.sizes, instances.steps) <= _TUNING_STEPS_PER_BIT * instances.sizes
-    )
-    return counted if short.all() else Budget(f"{_TUNING_STEPS_PER_BIT}N", budget.evaluations)
+_TELLING_BATCH = 100  # a grid that is raced on batches of this size is ranked reliably
 
 
 class Training:
-    """Trains runs of one method. With no validation instances, the last proposal is the result."""
+    """Trains runs of one method, under the budget of the test.
+
+    A policy's result is the proposal that validated best, and a search's is the last one. Either must then
+    beat `origin`, the trained parameters to start from, or without those a search's untuned guess.
+    """
 
     def __init__(
         self,
@@ -59,52 +39,83 @@ class Training:
         budget: Budget,
         plan: Plan,
         device: Device,
+        origin: np.ndarray | None = None,
     ) -> None:
-        self._optimizer, self._plan = method.optimizer, plan
-        self._budget = training_budget(method, train, budget)
-        self._evaluator = evaluator_for(
-            method.agent(train.shape, self._optimizer.follows_gradients), train, device
-        )
+        self._optimizer, self._search = method.optimizer, method.local_search
+        self._plan, self._budget, self._origin = plan, budget, origin
+        if self._optimizer.follows_gradients and not (budget.evaluations or budget.counts_steps):
+            raise InputError(
+                f"{self._optimizer.name} keeps every step of its episodes, so it needs --steps or "
+                "--evaluations. Under a limit of time or work alone, use an evolution strategy."
+            )
+        agent = method.agent(train.shape, self._optimizer.follows_gradients)
+        if origin is not None:
+            agent.check_parameters(origin)
+        self._evaluator = evaluator_for(agent, train, device)
         self._validator = validation and evaluator_for(method.agent(validation.shape), validation, device)
+        self._to_beat = origin
+        if self._search and origin is None:
+            self._to_beat = np.asarray(self._search.untuned(train[train.sizes.argmax()]), np.float64)
+        self._coordinates = None
+        if method.search:
+            assert self._to_beat is not None
+            self._coordinates = Coordinates(method.search, self._to_beat)
 
-    def _task(self, run: Run) -> TrainingTask:
-        return TrainingTask(self._evaluator, self._budget, self._plan, run.seed, run.cost)
+    def _task(self, run: Run, start: np.ndarray | None = None) -> TrainingTask:
+        return TrainingTask(
+            self._evaluator, self._budget, self._plan, run.seed, run.cost, start, self._coordinates
+        )
+
+    def _proposal(self, run: Run) -> np.ndarray:
+        """The parameters that the optimizer stands for now."""
+        proposed = np.array(run.resume["memory"]["policy"])
+        if not np.isfinite(proposed).all():
+            raise LsoptError(f"{self._optimizer.name} made NaN or infinite parameters.")
+        return self._coordinates.parameters(proposed) if self._coordinates else proposed
 
     def start(self, seed: int) -> Run:
         run = Run(seed, np.zeros(0))
-        memory = self._optimizer.initialise(self._task(run))
-        run.weights, run.resume = np.array(memory["policy"]), {"memory": memory}
+        self._initialise(run, self._origin)
+        if self._origin is not None:
+            run.resume["origin"] = self._origin
         return run
+
+    def _initialise(self, run: Run, start: np.ndarray | None) -> None:
+        run.resume = {"memory": self._optimizer.initialise(self._task(run, start))}
+        run.weights = self._proposal(run)
+        if start is not None and self._validator and not self._search:
+            self._validate(run, start)
 
     def generations(self, run: Run) -> Iterator[None]:
         """Advance `run` to the end of the plan, and yield whenever it is fit to be saved."""
-        task, state, total = self._task(run), run.resume, self._plan.generations
+        total = self._plan.generations
         for curves in (run.validation, run.training):
             curves.update({name: list(curve) for name, curve in curves.items()})
+        if not run.resume:  # release 0.1.0 kept only the weights of a finished run
+            self._initialise(run, run.weights)
+        task, state = self._task(run), run.resume
         checks = min(total, self._plan.validations or total)
         while run.generation < total:
             task.begin_generation(run.generation)
             task.validation = state.get("last_return")
             with task.timed("seconds"):
                 figures = self._optimizer.step(task, state["memory"]) or {}
-                policy = np.array(state["memory"]["policy"])
-                if not np.isfinite(policy).all():
-                    raise LsoptError(f"{self._optimizer.name} made NaN or infinite parameters.")
+                proposal = self._proposal(run)
                 for name, value in ({"return": task.mean_return} | figures).items():
                     curve = run.training.setdefault(name, [])
                     curve += [np.nan] * (run.generation - len(curve)) + [float(value)]
                 run.generation += 1
-                if (
-                    self._validator
-                    and run.generation * checks // total > (run.generation - 1) * checks // total
-                ):
-                    with task.timed("validation_seconds"):
-                        self._validate(run, policy)
-            run.weights = state.get("best_policy", policy)
+                due = run.generation * checks // total > (run.generation - 1) * checks // total
+                with task.timed("validation_seconds"):
+                    if self._validator and due:
+                        self._validate(run, proposal)
+                    run.weights = proposal if self._search else state.get("best_policy", proposal)
+                    if run.generation == total:
+                        self._challenge(run)
             yield
-        run.resume = {}
 
     def _score(self, policy: np.ndarray) -> tuple[float, float]:
+        """The mean return and the mean score on the validation instances."""
         assert self._validator
         everything = np.arange(len(self._validator.instances))
         starts = min(self._plan.validation_starts, self._validator.instances.problems[0].restarts)
@@ -122,20 +133,42 @@ class Training:
         for name, value in (point | {"seconds": cost.seconds, "score": score}).items():
             run.validation.setdefault(name, []).append(value)
 
+    def _challenge(self, run: Run) -> None:
+        """Fall back on the parameters that training began with, unless the new ones are better."""
+        old = self._to_beat
+        if old is None or np.array_equal(run.weights, old) or self._raced_fairly(old):
+            return
+        # A search's few parameters do not overfit, and the training instances are the larger sample.
+        judge = self._evaluator if self._search else self._validator
+        if judge and not is_better(run.weights, old, judge, self._budget, self._plan.batch):
+            run.weights = old
+
+    def _raced_fairly(self, guess: np.ndarray) -> bool:
+        """Whether a search's guess has already lost as a candidate of its grid, or there was no choice."""
+        if not isinstance(self._optimizer, LocalSearch):
+            return False
+        grid = np.asarray(self._optimizer.grid(self._evaluator.instances.shape.size))
+        return len(grid) == 1 or (self._plan.batch >= _TELLING_BATCH and (grid == guess).all(axis=1).any())
+
     def settle(self, run: Run) -> None:
-        """On an early stop, report the newest policy if it is the best. Resuming is not affected."""
-        if run.resume and self._validator:
-            policy = np.array(run.resume["memory"]["policy"])
-            if self._score(policy)[0] >= run.resume.get("best_return", -np.inf):
-                run.weights = policy
+        """On an early stop, report the newest proposal if it is the best. Resuming is not affected."""
+        if self._validator and not self._search:
+            proposal = self._proposal(run)
+            if self._score(proposal)[0] >= run.resume.get("best_return", -np.inf):
+                run.weights = proposal
+        self._challenge(run)
 
 
-def tuned(search: LocalSearch, train: Instances, budget: Budget, device: Device, seed: int = 0) -> Run:
-    """Tune a search's parameters on training instances."""
+def tuned(
+    search: LocalSearch, train: Instances, budget: Budget, device: Device, progress: Observer = ignore
+) -> Run:
+    """Tune a search's parameters on training instances, by racing its grid."""
     method = Method(search)
-    plan = fitted_plan(search.plan(train.problems[0]), train, training_budget(method, train, budget))
+    plan = plan_for(method, train, budget)
     training = Training(method, train, None, budget, plan, device)
-    run = training.start(seed)
+    progress(Progress(f"Tuning {search.name}"))
+    run = training.start(seed=0)
     for _ in training.generations(run):
         pass
+    run.resume = {}
     return run

@@ -200,7 +200,7 @@ def _check_scores(result: Result) -> None:
 def _group_of(result: Result) -> Group:
     settings, fingerprints = result.settings, result.fingerprints["test"]
     conditions = {words: settings[key] for key, words in _CONDITIONS.items() if key in settings}
-    if not settings.counts_steps:
+    if not settings.budget.counts_steps:
         del conditions["steps"]  # only a bound that follows from the others
     if settings.budget.seconds:
         conditions["device"] = printable(result.device)

@@ -29,6 +29,7 @@ _KINDS: dict[str, Any] = {
     "format": Format,
     "method": LocalSearch,
     "search": LocalSearch,
+    "init": LocalSearch,
 }
 
 

@@ -1,12 +1,14 @@
 """What a run or an evaluation found."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from lsopt.errors import InputError
 from lsopt.results.settings import Settings
 
 
@@ -54,6 +56,9 @@ class Test:
     solutions: np.ndarray | None = None
     """[instance, bit]: the best one met on each instance, padded with zeros."""
     trajectories: dict[str, np.ndarray] = field(default_factory=dict)
+    """With `record`, first episodes step by step: see docs/results.md."""
+    feasible: np.ndarray | None = None
+    """[instance, start]: whether it broke no hard constraint. None if the problem can have none."""
 
 
 @dataclass
@@ -111,6 +116,11 @@ class Result:
         return Estimate.of(self.scores.mean(axis=0)) if len(self.scores) else None
 
     @property
+    def feasible(self) -> float | None:
+        """The share of test episodes that broke no hard constraint, or None if there can be none."""
+        return feasible_share(self.runs)
+
+    @property
     def spread(self) -> float | None:
         """The standard deviation of the mean test score over training seeds."""
         return float(self.scores.mean(axis=(1, 2)).std(ddof=1)) if len(self.scores) > 1 else None
@@ -133,6 +143,12 @@ class Result:
         seen = [prints for split, prints in self.fingerprints.items() if split != "test"]
         return int(np.isin(self.fingerprints["test"], np.concatenate(seen)).sum()) if seen else 0
 
+    def best_run(self) -> Run:
+        """The run that validated best."""
+        if not self.runs:
+            raise InputError(f"{self.path or self.name} holds no parameters yet.")
+        return max(self.runs, key=lambda run: max(run.validation.get("score", ()), default=-np.inf))
+
     def summary(self) -> dict[str, Any]:
         """The main figures, ready for JSON."""
         train, baseline, lead = self.train, self.baseline, self.lead
@@ -154,6 +170,7 @@ class Result:
             }
             summary["test"] |= {
                 "spread": self.spread,
+                **_feasibility(self.runs),
                 "instances": len(tests[0].scores),
                 "overlap": self.overlap,
             }
@@ -162,8 +179,25 @@ class Result:
         return summary
 
 
+def feasible_share(runs: Sequence[Run]) -> float | None:
+    """The share of these runs' test episodes that are feasible, or None if that was not recorded."""
+    flags = [run.test.feasible for run in runs if run.test and run.test.feasible is not None]
+    return float(np.mean(flags)) if flags else None
+
+
+def feasible_mean(runs: Sequence[Run]) -> float | None:
+    """The mean score of the feasible test episodes alone, or None if none is known."""
+    tests = [run.test for run in runs if run.test and run.test.feasible is not None]
+    scores = np.concatenate([np.zeros(0), *(test.scores[test.feasible] for test in tests)])
+    return float(scores.mean()) if len(scores) else None
+
+
+def _feasibility(runs: Sequence[Run]) -> dict[str, float | None]:
+    return {"feasible": feasible_share(runs), "feasible_mean": feasible_mean(runs)}
+
+
 def _summarise(run: Run) -> dict[str, Any]:
     scores = run.validation.get("score", ())
     summary: dict[str, Any] = {"seed": run.seed, "generations": run.generation}
-    tested = dataclasses.asdict(Estimate.of(run.test.scores)) if run.test else {}
+    tested = dataclasses.asdict(Estimate.of(run.test.scores)) | _feasibility([run]) if run.test else {}
     return summary | {"validation": float(max(scores)) if len(scores) else None} | tested

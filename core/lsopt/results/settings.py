@@ -138,16 +138,11 @@ class Settings(Mapping[str, Any]):
     def describe_budget(self) -> str:
         """The limits of an episode in words, such as "64 steps or 0.5 s"."""
         budget = self.budget
-        limits = [f"{self.testing.step_limits} steps"] if self.counts_steps else []
+        limits = [f"{self.testing.step_limits} steps"] if budget.counts_steps else []
         limits += [f"{budget.evaluations:,} evaluations"] if budget.evaluations else []
         limits += [f"{budget.seconds:g} s"] if budget.seconds else []
         limits += [f"{budget.work:,.0f} units of work"] if budget.work else []
         return " or ".join(limits)
-
-    @property
-    def counts_steps(self) -> bool:
-        """Whether steps are part of the budget: they were given, or nothing was."""
-        return self.budget.steps is not None or self.budget == Budget()
 
     @property
     def is_of_a_run(self) -> bool:

@@ -32,8 +32,7 @@ class Solver:
         else:
             assert trained.result
             label = Path(named).name if isinstance(named, str | os.PathLike) else trained.result.name
-            runs = trained.result.runs
-            params = max(runs, key=lambda run: max(run.validation.get("score", ()), default=-np.inf)).weights
+            params = trained.result.best_run().weights
         agent = method.agent(instances.shape)
         agent.check_parameters(params)
         return cls(label, agent, params)

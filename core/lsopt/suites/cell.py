@@ -12,6 +12,7 @@ import numpy as np
 
 from lsopt.catalog import registry
 from lsopt.commands.evaluate import evaluate
+from lsopt.data.splits import SPLITS
 from lsopt.engine.devices import Device
 from lsopt.errors import InputError, LsoptError
 from lsopt.interfaces.plugin import parse_spec
@@ -23,7 +24,13 @@ from lsopt.results.naming import DIGEST, difference, digest, resolved
 from lsopt.results.result import Result
 from lsopt.text import printable, slug
 
-PATHS = ("train", "validation", "test")
+_POLICIES = {"method", "init"}
+
+
+def path_settings(settings: dict[str, Any]) -> list[str]:
+    """The names of a cell's settings that hold a path."""
+    files = [key for key in sorted(_POLICIES) if settings.get(key, "").lower().endswith(".h5")]
+    return [split for split in SPLITS if split in settings] + files
 
 
 class Changed(InputError):
@@ -67,16 +74,15 @@ class Cell:
     @property
     def inputs(self) -> dict[str, Path]:
         """The files and folders that it reads, by setting."""
-        paths = {key: Path(self.settings[key]) for key in PATHS if key in self.settings}
-        method = self.settings.get("method", "")
-        return paths | ({"method": Path(method)} if method.lower().endswith(".h5") else {})
+        return {key: Path(self.settings[key]) for key in path_settings(self.settings)}
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:
         """The settings, with specs in full and files by their content."""
-        files, method = self.inputs, self.settings.get("method", "")
-        if "method" not in files and parse_spec(method)[0].lower() in registry.installed().of(ShippedPolicy):
-            files["method"] = registry.create(ShippedPolicy, method).path
+        files, shipped = self.inputs, registry.installed().of(ShippedPolicy)
+        for key in self.settings.keys() & _POLICIES - files.keys():
+            if parse_spec(self.settings[key])[0].lower() in shipped:
+                files[key] = registry.create(ShippedPolicy, self.settings[key]).path
         digests = {key: DIGEST + _digest_of(path) for key, path in files.items()}
         return resolved(self.settings | digests)
 

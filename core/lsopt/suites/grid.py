@@ -13,12 +13,12 @@ from lsopt.data.reading import read_text
 from lsopt.errors import InputError, unknown
 from lsopt.files import PathLike
 from lsopt.interfaces.suite import Suite
-from lsopt.suites.cell import PATHS, Cell
+from lsopt.suites.cell import Cell, path_settings
 
 MAX_CELLS = 100_000
 _TEXT, _COUNT = ((str,), "text in quotes"), ((int,), "a whole number")
 _TRAINING = {
-    **dict.fromkeys(("encoder", "network", "head", "optimizer", "validation"), _TEXT),
+    **dict.fromkeys(("encoder", "network", "head", "optimizer", "search", "init", "validation"), _TEXT),
     **dict.fromkeys(("generations", "batch", "runs", "train_instances", "validation_instances"), _COUNT),
     "baseline": ((bool,), "true or false"),
 }
@@ -94,15 +94,16 @@ def _expand(grid: dict[str, Any], folder: Path) -> Iterator[Cell]:
     titles = [problem.pop("name", None) or _title(common, problem) for problem in problems]
     for method, (title, problem) in itertools.product(methods, zip(titles, problems, strict=True)):
         settings = _applicable(common | problem, method)
-        parts = (settings.get(key) for key in ("method", "encoder", "network", "head", "optimizer"))
+        parts = (
+            settings.get(key)
+            for key in ("method", "init", "encoder", "network", "head", "search", "optimizer")
+        )
         name = settings.pop("name", None) or " ".join(filter(None, parts)) or "default"
         published = _published(settings.pop("published", None), title, titles, name)
         remark, fingerprint = settings.pop("remark", ""), settings.pop("fingerprint", "")
         seeds = _seeds(settings.pop("seeds", 1), settings.get("seed", 0))
-        for key in settings.keys() & PATHS:
+        for key in path_settings(settings):
             settings[key] = str(folder / Path(settings[key]).expanduser())
-        if settings.get("method", "").lower().endswith(".h5"):
-            settings["method"] = str(folder / Path(settings["method"]).expanduser())
         for seed in seeds:
             yield Cell(title, name, settings | {"seed": seed}, published, remark, fingerprint)
 
