@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.compiler.program import Program
-from lsopt.engine import workspace
+from lsopt.engine import pairs, workspace
 from lsopt.engine.packs import Pack
 from lsopt.errors import PluginError
 from lsopt.interfaces.agent import Agent, Shape
@@ -37,8 +37,7 @@ COMMON_STATE = {
 def layout(pack: Pack, agent: Agent, shape: Shape) -> State:
     """All the state of one episode."""
     shape = dataclasses.replace(shape, gain_type=pack.gain_type)
-    pairs = {"pairs": (pack.gain_type, shape.size * shape.stride)} if agent.looks_ahead else {}
-    return {"p": {**COMMON_STATE, **pack.state, **pairs}, "s": agent.state(shape)}
+    return {"p": {**COMMON_STATE, **pack.state, **pairs.state(pack, agent, shape)}, "s": agent.state(shape)}
 
 
 class Episode:
@@ -50,8 +49,9 @@ class Episode:
         self.copy_solution = _copy_bits if over_bits else _nothing
         self.flip_work = problem.flip_work if over_bits else _no_work
         self.make_queued = self._make_queued if over_bits else _refuse_queued
-        self.fill_pairs = problem.fill_pairs if agent.looks_ahead else _nothing
-        self.update_pairs = problem.update_pairs if agent.looks_ahead else _nothing
+        keeper = pairs.LinkPairs(problem) if agent.reads_link_pairs else problem
+        self.fill_pairs = keeper.fill_pairs if agent.looks_ahead else _nothing
+        self.update_pairs = keeper.update_pairs if agent.looks_ahead else _nothing
 
     def run(self, p: Any, s: Any, out: Any) -> None:
         """Start the episode or take it up again, and go on until the counted work is `out.until`."""

@@ -14,6 +14,7 @@ from lsopt.engine.batch import Episodes, Keep, Rollouts
 from lsopt.engine.budget import UNLIMITED, Budget
 from lsopt.engine.devices import Device, Kernel
 from lsopt.engine.packs import Pack, packed
+from lsopt.engine.pairs import cheapest_form
 from lsopt.engine.slices import Pacer
 from lsopt.errors import InputError, LsoptError
 from lsopt.interfaces.agent import Agent
@@ -59,7 +60,7 @@ class Evaluator:
     """Runs one agent on one set of instances. Results do not depend on how a batch is split."""
 
     def __init__(self, agent: Agent, instances: Instances, device: Device) -> None:
-        self.agent, self.instances, self.device = agent, instances, device
+        self.agent, self.instances, self.device = cheapest_form(agent, instances), instances, device
         self._compiled: dict[tuple, _Compiled] = {}
 
     def run(

@@ -46,6 +46,8 @@ class Pack:
                 for i, instance in enumerate(instances):  # so that the data is held once
                     instance.data[name] = joined[starts[i] : starts[i + 1]]
         self.arrays = {name: device.put(array) for name, array in arrays.items()}
+        self.most_links: int | None = None
+        """The most links of an instance, in a pack `with_structure` where all are known."""
         self._structured: Pack | None = None
 
     def with_structure(self, device: Device) -> "Pack":
@@ -60,6 +62,8 @@ class Pack:
                 structured.arrays = structured.arrays | {
                     key: device.put(array) for key, array in added.items()
                 }
+            if all(fields["has_structure"] for fields in each):
+                structured.most_links = max(len(fields["linked"]) for fields in each)
             self._structured = structured
         return self._structured
 

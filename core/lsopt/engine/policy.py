@@ -1,5 +1,6 @@
 """A policy: encoders, a network and a head composed into one agent."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from lsopt import lanes
 from lsopt.compiler.linker import define
 from lsopt.engine.features import feature_columns
 from lsopt.errors import InputError
-from lsopt.interfaces.agent import Agent, Shape
+from lsopt.interfaces.agent import Agent, Shape, form_by_link
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.head import Head
 from lsopt.interfaces.network import Network
@@ -61,6 +62,16 @@ class Policy(Agent):
         self.looks_ahead = head.looks_ahead or any(encoder.looks_ahead for encoder in encoders)
         self.uses_structure = head.uses_structure or any(encoder.uses_structure for encoder in encoders)
         self._work_per_move = _WORK_PER_PARAMETER * len(self.network.initial(np.random.default_rng(0)))
+
+    def by_link(self) -> "Policy | None":
+        head = form_by_link(self.head)
+        encoders = [form for encoder in self.encoders.members.values() if (form := form_by_link(encoder))]
+        if head is None or len(encoders) < len(self.encoders.members):
+            return None
+        twin = copy.copy(self)
+        twin.encoders, twin.head = JoinedEncoders(encoders), head
+        twin.reads_link_pairs = twin.uses_structure = True
+        return twin
 
     def check_parameters(self, params: np.ndarray) -> None:
         needed = len(self.network.initial(np.random.default_rng(0)))

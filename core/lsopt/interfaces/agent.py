@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,9 @@ class Stateful:
     looks_ahead = False
     """Whether it reads `p.pairs`, which bit problems then keep current: see `BitProblem.fill_pairs`."""
 
+    reads_link_pairs = False
+    """Whether it looks ahead through `p.link_pairs`, and has no `p.pairs`: see `by_link`."""
+
     uses_structure = False
     """Whether it reads `p.linked`, `p.linked_start`, `p.gain_spread` or `p.has_structure`: see Structure."""
 
@@ -40,11 +43,32 @@ class Stateful:
         """The arrays of `s`, as name: (dtype, length). They start each episode at zero."""
         return {}
 
+    def by_link(self) -> Any:
+        """Optional, for a part that looks ahead: the form of it that runs on large sparse instances.
+
+        There, `p.link_pairs[k]` is what flipping bit i adds to the gain of `p.linked[k]`, for each link k of
+        i, and no N × N table is kept. A subclass may read `p.pairs`, so it has to define this again.
+
+        Returns:
+            A part that does the same and sets `reads_link_pairs` and `uses_structure`, or None.
+        """
+        return None
+
     def start(self, p: Any, s: Any) -> None:
         """Called before the first step."""
 
     def moved(self, p: Any, s: Any, move: int) -> None:
         """Called after each move, with the gains current. `p.step[0]` still is that move's step."""
+
+
+Part = TypeVar("Part", bound=Stateful)
+
+
+def form_by_link(part: Part) -> Part | None:
+    """A form of this part that needs no `p.pairs`, if there is one."""
+    if not part.looks_ahead:
+        return part
+    return part.by_link() if "by_link" in vars(type(part)) else None
 
 
 class Agent(Stateful, ABC):

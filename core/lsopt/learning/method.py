@@ -7,6 +7,7 @@ from lsopt.catalog import registry
 from lsopt.catalog.defaults import default, is_default
 from lsopt.catalog.specs import P, Spec, Specs, fitting, split_joined
 from lsopt.data.instances import Instances
+from lsopt.engine import pairs
 from lsopt.engine.local_policy import LocalPolicy
 from lsopt.engine.policy import Policy
 from lsopt.errors import InputError
@@ -20,8 +21,6 @@ from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.sweeping import RecurrentNetwork, SweepingHead
 from lsopt.results.settings import MethodSettings, spec_of
-
-MAX_LOOKAHEAD_SIZE = 5000
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,7 @@ class Method:
         for plugin in self.plugins:
             fitting(_kind_of(plugin), plugin, instances.problems)
         agent = self.agent(instances.shape)
-        if agent.looks_ahead and instances.shape.size > MAX_LOOKAHEAD_SIZE:
-            raise InputError(f"A method that looks ahead takes at most {MAX_LOOKAHEAD_SIZE:,} bits.")
+        pairs.cheapest_form(agent, instances)
         agent.state(instances.shape)
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 import lsopt
 from lsopt import lanes
 
-_SHARPNESS = 1.5  # per typical gain: how fast a follow-up stops counting as it falls behind the best
+SHARPNESS = 1.5  # per typical gain: how fast a follow-up stops counting as it falls behind the best
 
 
 def state(shape: lsopt.Shape) -> lsopt.State:
@@ -47,7 +47,7 @@ def breadth(s: Any, i: int) -> Any:
 
 
 def _rivals(p: Any, s: Any, i: int, best: Any) -> Any:
-    firsts, sharpness = lanes.load(s.numbers, i), np.float32(_SHARPNESS * p.gain_scale)
+    firsts, sharpness = lanes.load(s.numbers, i), np.float32(SHARPNESS * p.gain_scale)
     total = lanes.spread(np.float32(0))
     for j in range(p.n):
         behind = (best - lanes.real(lanes.load(p.pairs, j * p.stride + i) + p.gains[j])) * sharpness

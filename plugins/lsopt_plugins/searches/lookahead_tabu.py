@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins.encoders import follow_ups
+from lsopt_plugins.encoders import follow_ups, follow_ups_by_link
 from lsopt_plugins.searches.tabu import TabuSearch
 
 
@@ -16,6 +16,7 @@ class LookaheadTabu(TabuSearch):
     name = "lookahead-tabu"
     parameters = ("tenure", "any_weight", "free_weight", "breadth_weight")
     looks_ahead = reads_structure = True
+    finder = follow_ups
     aspiration: bool = lsopt.option(True, "Whether a tabu move is allowed when it beats the best so far.")
     any_weight: float | None = lsopt.option(None, "The weight of the best follow-up.", minimum=-4, maximum=4)
     free_weight: float | None = lsopt.option(None, "That of the best one not tabu.", minimum=-4, maximum=4)
@@ -40,12 +41,15 @@ class LookaheadTabu(TabuSearch):
             [*super().untuned(instance), *(usual if own is None else own for own, usual in given)]
         )
 
+    def by_link(self) -> "LookaheadTabu":
+        return _ByLink(**{key: getattr(self, key) for key in self.options})
+
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        return {**super().state(shape), "keys": (np.float64, shape.size), "best": follow_ups.state(shape)}
+        return {**super().state(shape), "keys": (np.float64, shape.size), "best": self.finder.state(shape)}
 
     def prepare(self, p: Any, s: Any) -> None:
         lsopt.looked(p, p.n)
-        follow_ups.find(p, s.best, s.free_at, p.step[0])
+        self.finder.find(p, s.best, s.free_at, p.step[0])
 
     def worth(self, p: Any, s: Any, i: int) -> Any:
         best = p.params[1] * s.best.any[i] + p.params[2] * s.best.free[i]
@@ -53,3 +57,8 @@ class LookaheadTabu(TabuSearch):
 
     def barred(self, p: Any) -> Any:
         return -np.inf
+
+
+class _ByLink(LookaheadTabu):
+    finder = follow_ups_by_link
+    reads_link_pairs = uses_structure = True
