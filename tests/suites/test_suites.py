@@ -5,7 +5,7 @@ import pytest
 import lsopt
 from lsopt.catalog.specs import problems_of
 from lsopt.data import instances
-from lsopt.results.naming import digest
+from lsopt.data.fingerprints import digest
 from lsopt.suites.grid import cells_of
 
 GRID = """

@@ -72,20 +72,30 @@ def evaluate(
     )
     opened = open_device(device, threads)
     trained = Trained.find(method)
-    if trained.result and problem is None and test is None:
-        if trained.result.settings.data.problem and trained.result.problems:
-            request = dataclasses.replace(request, problem=trained.result.problems)
-        request = request.to_test_again(trained.result.settings)
     with contextlib.nullcontext() if out is None else claim(Path(out), force):
-        result = _evaluate(trained, request, opened, progress)
+        result = evaluation(trained, request, opened, progress, strict=True)
         if out is not None:
             result.path = Path(out)
             storage.save(result, out)
     return result
 
 
-def _evaluate(trained: Trained, request: Request, device: Device, progress: Observer) -> Result:
-    splits = Splits(request)
+def evaluation(
+    trained: Trained, request: Request, device: Device, progress: Observer, strict: bool = False
+) -> Result:
+    """Test as `evaluate` does. Only with `strict` is a problem refused that has no effect beside test files.
+
+    In a suite, such a problem is there for the other methods to train on.
+    """
+    earlier = trained.result
+    if earlier and request.problem is None and request.test is None:
+        if earlier.settings.data.problem and earlier.problems:
+            request = dataclasses.replace(request, problem=earlier.problems)
+        splits = Splits(request := request.to_test_again(earlier.settings))
+    else:
+        splits = Splits(request)
+        if earlier and strict:
+            splits.check_problem_applies("test")
     method = trained.method(splits.problems("test"))
     progress(Progress("Preparing instances"))
     protocol = Protocol.of(splits, request, request.seed or 0)
@@ -99,7 +109,7 @@ def _evaluate(trained: Trained, request: Request, device: Device, progress: Obse
         budget=request.budget,
         testing=protocol.settings(),
     )
-    found = versions([*instances.problems, *method.plugins])
+    found = versions([*instances.problems, *method.plugins], device)
     result = Result(settings, splits.fingerprints("test"), device.name, found, "complete")
     result.method, result.problems = method, splits.generators
     with single_threaded_libraries(not agent.compiled):

@@ -5,6 +5,7 @@ import itertools
 from pathlib import Path
 
 from lsopt.catalog.specs import Spec, Specs
+from lsopt.data.splits import SPLITS
 from lsopt.engine.devices import Device
 from lsopt.engine.selection import open_device
 from lsopt.errors import InputError
@@ -98,6 +99,8 @@ def run(
         elif resume and folder is None:
             raise InputError("Resuming needs the result file: pass `out`.")
         experiment = Experiment(request, opened, progress)
+        if problem is not None:
+            experiment.splits.check_problem_applies(*SPLITS)
         if path is None and folder is not None:
             path = _name_in(Path(folder), experiment, resume)
             stack.enter_context(claim(path, overwrite=resume))

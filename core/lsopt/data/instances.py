@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lsopt.catalog import registry
+from lsopt.data.file_problems import problem_for
+from lsopt.data.fingerprints import FINGERPRINT_DTYPE
 from lsopt.data.reading import read_file
 from lsopt.errors import InputError
-from lsopt.files import PathLike
+from lsopt.files import PathLike, visible_files
 from lsopt.interfaces.agent import Shape
 from lsopt.interfaces.format import Format
 from lsopt.interfaces.problem import Instance, Problem
@@ -55,7 +56,7 @@ class Instances:
         table = np.array(rows).T
         self.family, self.sizes, self.moves, self.steps, self.nbytes = table[:5].astype(np.int64)
         self.unit, self.offset, self.return_scale = table[5:]
-        self.fingerprints = np.array(fingerprints, dtype="S16")
+        self.fingerprints = np.array(fingerprints, dtype=FINGERPRINT_DTYPE)
 
     @classmethod
     def of(cls, instances: Sequence[Instance]) -> "Instances":
@@ -106,14 +107,16 @@ def generated(problems: Sequence[Problem], split: Split, count: int | None = Non
     return Instances(make, count, RESIDENT_BYTES if split == "test" else 8 * RESIDENT_BYTES)
 
 
-def from_files(path: PathLike, format: str | Format | None = None) -> Instances:
-    """Every instance in a file, or in the files under a folder, in the order of their names."""
+def from_files(
+    path: PathLike, format: str | Format | None = None, problems: Sequence[Problem] = ()
+) -> Instances:
+    """Every instance in a file, or in the files under a folder, in the order of their names.
+
+    Those of a kind that is among `problems` are built by that problem, with its options.
+    """
     path = Path(path)
-    files = [path]
-    if path.is_dir():
-        found = (file for file in sorted(path.rglob("*")) if file.is_file())
-        files = [file for file in found if not any(part[0] == "." for part in file.relative_to(path).parts)]
-    problem_named = functools.cache(lambda name: registry.create(Problem, name))
+    files = visible_files(path)
+    problem_named = functools.cache(lambda kind: problem_for(kind, problems))
     instances = [
         problem_named(reading.problem).instance(reading.model, reading.sense)
         for file in files

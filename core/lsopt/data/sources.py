@@ -8,6 +8,8 @@ from typing import Any
 from lsopt.catalog import registry
 from lsopt.catalog.arguments import checked
 from lsopt.catalog.defaults import default
+from lsopt.catalog.specs import Spec
+from lsopt.data.file_problems import problem_for, require_effect
 from lsopt.data.reading import read_file
 from lsopt.errors import InputError
 from lsopt.interfaces.bit_problem import BitProblem
@@ -34,6 +36,7 @@ class Source:
         format: str | Format | None = None,
         index: int | None = None,
         sense: Sense | None = None,
+        problem: Spec | None = None,
     ) -> "Source":
         if sense not in (None, "max", "min"):
             raise InputError(f"The sense must be 'max' or 'min', not {sense!r}.")
@@ -49,7 +52,11 @@ class Source:
             raise InputError(f"{name} has no instance {number}: it holds {len(readings)}, counted from 1.")
         reading = readings[number - 1]
         sense = sense or reading.sense
-        instance = registry.create(BitProblem, reading.problem).instance(reading.model, sense)
+        named = [] if problem is None else [registry.create(BitProblem, problem)]
+        instance = registry.create(BitProblem, problem_for(reading.problem, named)).instance(
+            reading.model, sense
+        )
+        require_effect(named, [instance.problem], name)
         parts = [f"Read as {kind}: {reading.description}", f"{sense}imised"]
         if len(readings) > 1:
             parts.append(f"--index {number} of {len(readings)}")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsopt.catalog.specs import Specs, problems_of
+from lsopt.data.file_problems import require_effect
+from lsopt.data.fingerprints import of_terms
 from lsopt.data.instances import Instances, Split, from_files, generated
 from lsopt.files import PathLike
 from lsopt.interfaces.format import Format
@@ -42,6 +44,7 @@ class Splits:
         self._sets: dict[Split, Instances] = {}
         self.from_files = request.problem is None and request.train is not None
         self.generators = [] if self.from_files else problems_of(request.problem)
+        self._named = [] if request.problem is None else self.generators
 
     def __getitem__(self, split: Split) -> Instances:
         if split not in self._sets:
@@ -61,7 +64,7 @@ class Splits:
     def _read(self, split: Split) -> Instances:
         path = self.request.path(split)
         assert path is not None
-        return from_files(path, self.request.format)
+        return from_files(path, self.request.format, self._named)
 
     @functools.cached_property
     def _shares(self) -> dict[Split, Instances]:
@@ -70,12 +73,13 @@ class Splits:
         missing = [split for split in SPLITS[1:] if self.request.path(split) is None]
         takers: list[Split] = [*missing, "train"]
         # By fingerprint, so that the choice is as good as random and copies of a file stay together.
-        unique = np.unique(everything.fingerprints)
+        fingerprints = of_terms(everything.fingerprints)
+        unique = np.unique(fingerprints)
         if len(unique) <= len(missing):
             return dict.fromkeys(takers, everything)
         share = max(1, len(unique) // 10)
         parts = np.split(unique, [share * (i + 1) for i in range(len(missing))])
-        chosen = (np.flatnonzero(np.isin(everything.fingerprints, part)) for part in parts)
+        chosen = (np.flatnonzero(np.isin(fingerprints, part)) for part in parts)
         return {
             split: Instances.of([everything[i] for i in indices])
             for split, indices in zip(takers, chosen, strict=True)
@@ -84,6 +88,16 @@ class Splits:
     def problems(self, split: Split) -> list[Problem]:
         """The problems of a split, without generating it."""
         return self.generators if self.generates(split) else self[split].problems
+
+    def uses_problem(self, *splits: Split) -> bool:
+        """Whether the problem generates one of these splits, or builds instances from its files."""
+        return any(problem in self.generators for split in splits for problem in self.problems(split))
+
+    def check_problem_applies(self, *splits: Split) -> None:
+        """Raise InputError if these splits are all files, and the problem that was named would be ignored."""
+        if self._named and not any(map(self.generates, splits)):
+            used = [problem for split in splits for problem in self.problems(split)]
+            require_effect(self._named, used, self.request.path(splits[0]))
 
     def fingerprints(self, *splits: Split) -> dict[str, np.ndarray]:
         return {split: self[split].fingerprints for split in splits}

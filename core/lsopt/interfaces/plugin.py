@@ -52,6 +52,13 @@ class Plugin:
     def check(self) -> None:
         """Raise InputError if the options do not go together."""
 
+    def imports(self) -> list[str]:
+        """The modules that the options name, and that using the plugin would import.
+
+        A spec that has any is refused if it comes from a result file. So import them late, not in `check`.
+        """
+        return []
+
     def _defaults(self) -> dict[str, Any]:
         return {key: item.default for key, item in self.options.items()} | self.presets.get(self.preset, {})
 

@@ -52,7 +52,8 @@ class Instance:
         digest = hashlib.sha256(f"{self.problem.identity} {self.size} {self.unit:.12g} {self.sense}".encode())
         for _, value in sorted((self.data | self.constants).items()):
             digest.update(np.ascontiguousarray(value).data)
-        return digest.hexdigest()[:16]
+        constant = hashlib.sha256(float(self.offset).hex().encode()).hexdigest()[:8] if self.offset else ""
+        return digest.hexdigest()[:16] + constant
 
 
 class Problem(Plugin, ABC):
@@ -65,6 +66,8 @@ class Problem(Plugin, ABC):
     """The default number of test episodes per instance."""
     format: ClassVar[str | None] = None
     """The format in which `lsopt generate` writes what `generate` returns."""
+    generator_options: ClassVar[tuple[str, ...]] = ()
+    """The options that only `generate` reads. Beside files, where they could do nothing, they are refused."""
     compiled: ClassVar[bool] = True
     slowdown: ClassVar[float] = 1.0
     """Roughly how much slower than usual a step is. First-try budgets are cut by it."""

@@ -4,10 +4,9 @@ import dataclasses
 import time
 from pathlib import Path
 
-import numpy as np
-
 from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import provided_by_all
+from lsopt.data.fingerprints import are_same
 from lsopt.data.splits import SPLITS, Splits
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
@@ -49,7 +48,7 @@ class Experiment:
     def __init__(self, request: Request, device: Device, progress: Observer) -> None:
         self._device, self._progress = device, progress
         self._budget = budget = request.budget
-        splits = self._splits = Splits(request)
+        splits = self.splits = Splits(request)
         problems = splits.problems("train")
         method, origin = method_and_origin(request, problems)
         self._method = method
@@ -92,7 +91,7 @@ class Experiment:
             baseline_parameters=",".join(self._baseline.parameters) if self._baseline else None,
         )
         plugins = [*problems, *method.plugins]
-        self.result = Result(settings, splits.fingerprints(*SPLITS), device.name, versions(plugins))
+        self.result = Result(settings, splits.fingerprints(*SPLITS), device.name, versions(plugins, device))
         self.result.method, self.result.problems = method, splits.generators
         if origin:
             self.result.fingerprints["init"] = origin.seen
@@ -110,7 +109,7 @@ class Experiment:
 
     def _find_baseline(self) -> LocalSearch | None:
         """The search to set the method beside, unless the method is that search."""
-        provides = provided_by_all(self._splits.problems("train") + self._splits.problems("test"))
+        provides = provided_by_all(self.splits.problems("train") + self.splits.problems("test"))
         search = default(LocalSearch, "baseline", provides)
         return search if search and search.spec != self._method.optimizer.spec else None
 
@@ -125,7 +124,7 @@ class Experiment:
             if then != now and not (extend and key == "generations" and self._adds_generations(stored)):
                 raise CannotResume(f"{refusal}: it was run with {key} {then}, not {now}.")
         for split, fingerprints in self.result.fingerprints.items():
-            if not np.array_equal(fingerprints, stored.fingerprints.get(split, ())):
+            if split not in stored.fingerprints or not are_same(fingerprints, stored.fingerprints[split]):
                 raise CannotResume(f"{refusal}: its {split} instances were different.")
 
     def _adds_generations(self, stored: Result) -> bool:
@@ -167,7 +166,7 @@ class Experiment:
                     break
             if self._baseline and result.baseline is None:
                 baseline = tuned(
-                    self._baseline, self._splits["train"], self._budget, self._device, self._progress
+                    self._baseline, self.splits["train"], self._budget, self._device, self._progress
                 )
                 baseline.test = self._protocol.test(self._baseline, baseline.weights, self._device)
                 result.baseline = baseline

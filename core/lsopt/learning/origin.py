@@ -4,11 +4,11 @@ import dataclasses
 import hashlib
 import os
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from lsopt.catalog import registry
+from lsopt.data.fingerprints import FINGERPRINT_DTYPE
 from lsopt.errors import InputError
 from lsopt.interfaces.optimizer import Trainer
 from lsopt.interfaces.plugin import parse_spec
@@ -16,6 +16,7 @@ from lsopt.interfaces.problem import Problem
 from lsopt.learning.method import Method
 from lsopt.learning.request import Request
 from lsopt.learning.trained import Trained
+from lsopt.results.naming import refuse_imports
 from lsopt.results.result import Result
 
 
@@ -66,13 +67,16 @@ def method_and_origin(request: Request, problems: list[Problem]) -> tuple[Method
         return method, None
     seen = [prints for split, prints in trained.result.fingerprints.items() if split != "test"]
     weights = np.asarray(trained.result.best_run().weights, np.float64)
-    return method, Origin(label, weights, np.concatenate([np.zeros(0, "S16"), *seen]))
+    return method, Origin(label, weights, np.concatenate([np.zeros(0, FINGERPRINT_DTYPE), *seen]))
 
 
-def _trainer_of(trained: Trained) -> Any:
+def _trainer_of(trained: Trained) -> str | None:
     """The trainer that made a result, if it is installed. Else None, for the default one."""
     spec = trained.result.settings.method.optimizer if trained.result else None
-    return spec if spec and parse_spec(spec)[0] in registry.installed().of(Trainer) else None
+    if spec is None or parse_spec(spec)[0] not in registry.installed().of(Trainer):
+        return None
+    refuse_imports({"optimizer": spec})
+    return spec
 
 
 def to_resume(request: Request, checkpoint: Result) -> Request:

@@ -8,6 +8,7 @@ from lsopt.catalog.arguments import checked
 from lsopt.catalog.specs import Spec, Specs
 from lsopt.data.splits import DataRequest
 from lsopt.engine.budget import Budget
+from lsopt.results.naming import refuse_imports
 from lsopt.results.settings import Settings
 
 
@@ -55,6 +56,8 @@ class Request(DataRequest):
         return self.filled({name: stored.get(name) for name in kept} | {"seed": stored.testing.test_seed})
 
     def filled(self, values: dict[str, Any]) -> "Request":
-        """This request, with `values` for all that it leaves open."""
+        """This request, with a result's `values` for all that it leaves open."""
         left_open = [name for name, value in vars(self).items() if value is None]
-        return dataclasses.replace(self, **{name: values.get(name) for name in left_open})
+        taken = {name: values.get(name) for name in left_open}
+        refuse_imports(taken)
+        return dataclasses.replace(self, **taken)

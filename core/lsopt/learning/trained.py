@@ -13,6 +13,7 @@ from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.shipped_policy import ShippedPolicy
 from lsopt.learning.method import Method
+from lsopt.results.naming import refuse_imports
 from lsopt.results.result import Result
 
 
@@ -51,7 +52,10 @@ class Trained:
         if self.result.method:
             return self.result.method
         stored = self.result.settings.method
-        if stored.network is None:
-            return Method.of(problems, stored.search or stored.optimizer)
         # The trainer has done its work, and its package need not be installed.
+        if stored.network is None:
+            search = stored.search or stored.optimizer
+            refuse_imports({"search": search})
+            return Method.of(problems, search)
+        refuse_imports({"encoder": stored.encoder, "network": stored.network, "head": stored.head})
         return Method.of(problems, None, stored.encoder, stored.network, stored.head)

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog.defaults import default
+from lsopt.data.fingerprints import digest
 from lsopt.errors import InputError, LsoptError
 from lsopt.files import PathLike
 from lsopt.interfaces.search import LocalSearch
 from lsopt.results import storage
-from lsopt.results.naming import digest, resolved, terms
+from lsopt.results.naming import resolved, terms
 from lsopt.results.result import Result, Run
 from lsopt.results.settings import Settings
 from lsopt.text import printable

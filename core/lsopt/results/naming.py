@@ -1,14 +1,14 @@
-"""Comparing and naming settings and instance sets."""
+"""The specs among settings: spelt in full, compared, and checked before those of a file are used."""
 
 import functools
-import hashlib
+import sys
+from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from lsopt.catalog import registry
 from lsopt.catalog.specs import split_joined
 from lsopt.engine.budget import Budget
+from lsopt.errors import InputError
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.format import Format
 from lsopt.interfaces.head import Head
@@ -17,6 +17,7 @@ from lsopt.interfaces.optimizer import Optimizer
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
+from lsopt.text import printable
 
 DIGEST = "content "
 """Starts a setting that stands for a file."""
@@ -40,9 +41,14 @@ def resolved(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | full | ({"steps": Budget(settings["steps"]).steps} if "steps" in settings else {})
 
 
+def _parts(key: str, specs: str) -> list[str]:
+    """Only problems and encoders are joined. Elsewhere a plus belongs to an option: schedule=h1+h3."""
+    return list(map(str, split_joined(specs))) if key in ("problem", "encoder") else [specs]
+
+
 @functools.cache
 def _in_full(key: str, specs: str) -> str:
-    return "+".join(registry.create(_KINDS[key], spec).spec for spec in split_joined(specs))
+    return "+".join(registry.create(_KINDS[key], spec).spec for spec in _parts(key, specs))
 
 
 def terms(settings: dict[str, Any]) -> list[str]:
@@ -50,8 +56,8 @@ def terms(settings: dict[str, Any]) -> list[str]:
     found = []
     for key, value in settings.items():
         if key in _KINDS and not value.startswith(DIGEST):
-            for spec in split_joined(value):
-                name, options = parse_spec(str(spec))
+            for spec in _parts(key, value):
+                name, options = parse_spec(spec)
                 found += [f"{key}={name}", *(f"{name}:{option}={text}" for option, text in options.items())]
         else:
             found.append(f"{key}={value}")
@@ -65,6 +71,16 @@ def difference(then: dict[str, Any], now: dict[str, Any]) -> str:
     return f"{', '.join(lost) or 'the default'}, not {', '.join(gained) or 'the default'}"
 
 
-def digest(fingerprints: np.ndarray) -> str:
-    """One fingerprint for an ordered set of instances."""
-    return hashlib.sha256(fingerprints.tobytes()).hexdigest()[:16]
+def refuse_imports(stored: Mapping[str, Any]) -> None:
+    """Raise InputError if a spec from a result file would import a module. The file may be anyone's."""
+    for key in sorted(stored.keys() & _KINDS.keys()):
+        for spec in _parts(key, stored[key]) if isinstance(stored[key], str) else ():
+            plugin = registry.create(_KINDS[key], spec)
+            for module in plugin.imports():
+                if module not in sys.modules:
+                    raise InputError(
+                        printable(
+                            f"The result's {key} {plugin.label} would import the module {module}, and a file "
+                            f"may not choose that. If you trust it, name it yourself with --{key}."
+                        )
+                    )

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from lsopt.data.fingerprints import of_terms
 from lsopt.errors import InputError
 from lsopt.results.settings import Settings
 
@@ -140,8 +141,8 @@ class Result:
     @property
     def overlap(self) -> int:
         """How many test instances were also trained or validated on."""
-        seen = [prints for split, prints in self.fingerprints.items() if split != "test"]
-        return int(np.isin(self.fingerprints["test"], np.concatenate(seen)).sum()) if seen else 0
+        seen = [of_terms(prints) for split, prints in self.fingerprints.items() if split != "test"]
+        return int(np.isin(of_terms(self.fingerprints["test"]), np.concatenate(seen)).sum()) if seen else 0
 
     def best_run(self) -> Run:
         """The run that validated best."""

@@ -39,7 +39,7 @@ class DataSettings:
         # The paths of the other splits decide which training files are held out.
         decisive = SPLITS if splits.from_files and request.test is None else used
         values |= {split: str(path) for split in decisive if (path := request.path(split)) is not None}
-        if any(map(splits.generates, used)):
+        if splits.uses_problem(*used):
             values |= {
                 "problem": joined(splits.generators),
                 "problem_label": joined(splits.generators, "label"),

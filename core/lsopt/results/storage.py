@@ -10,10 +10,12 @@ import numpy as np
 
 from lsopt.errors import InputError, PluginError
 from lsopt.files import PathLike, write_file
+from lsopt.results import checksum
 from lsopt.results.result import Cost, Result, Run, Test
 
 FORMAT_VERSION = 1
 _NOT_STORED = ("path", "method", "problems")
+_DETAILS = ("solutions", "trajectories", "training", "resume")
 
 
 def save(result: Result, path: PathLike) -> None:
@@ -22,8 +24,9 @@ def save(result: Result, path: PathLike) -> None:
     tree |= {"format_version": FORMAT_VERSION, "runs": {str(i): run for i, run in enumerate(result.runs)}}
     tree["settings"] = dict(result.settings)
     image = io.BytesIO()
-    with h5py.File(image, "w", libver="v110") as file:  # this layout has checksums on its metadata
+    with h5py.File(image, "w", libver="v110", userblock_size=checksum.HEADER_BYTES) as file:
         _write(file, tree)
+    checksum.seal(image.getbuffer())
     write_file(Path(path), image.getbuffer())
 
 
@@ -50,23 +53,36 @@ def _read(group: h5py.Group, skipped: tuple[str, ...]) -> dict[str, Any]:
     }
     for key in group:
         if key not in skipped:
-            item = group[key]
+            item = _own_member(group, key)
             tree[key] = _read(item, skipped) if isinstance(item, h5py.Group) else item[()]
     return tree
 
 
+def _own_member(group: h5py.Group, key: str) -> Any:
+    """HDF5 can point into other files, which a result file never does."""
+    if isinstance(group.get(key, getlink=True), h5py.HardLink):
+        item = group[key]
+        if isinstance(item, h5py.Group) or not (item.external or item.is_virtual):
+            return item
+    raise ValueError(f"{key} points outside the file")
+
+
+def _made(kind: Any, tree: dict[str, Any]) -> Any:
+    """A dataclass from a group, without what a later release may have added to it."""
+    return kind(**{item.name: tree[item.name] for item in dataclasses.fields(kind) if item.name in tree})
+
+
 def _run(tree: dict[str, Any]) -> Run:
-    tree.update(cost=Cost(**tree["cost"]), test=Test(**tree["test"]) if "test" in tree else None)
-    return Run(**tree)
+    tree.update(cost=_made(Cost, tree["cost"]), test=_made(Test, tree["test"]) if "test" in tree else None)
+    return _made(Run, tree)
 
 
-def load(path: PathLike, brief: bool = False) -> Result:
-    """Read a result file. `brief` leaves out solutions, trajectories, training curves and resume state."""
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(f"{path}: {'is a folder, not a result file' if path.is_dir() else 'no such file'}.")
-    try:
-        with h5py.File(path, "r", locking=False) as file:
+def _checked_tree(path: Path, skipped: tuple[str, ...]) -> dict[str, Any]:
+    # One open file for both passes, since a run may replace its checkpoint at any moment.
+    with path.open("rb") as stream:
+        if not checksum.is_intact(stream):
+            raise ValueError("its checksum is missing or does not match its content.")
+        with h5py.File(stream, "r") as file:
             version = file.attrs.get("format_version")
             if version is None:
                 raise InputError(f"{path} is HDF5, but not an lsopt result file.")
@@ -75,12 +91,22 @@ def load(path: PathLike, brief: bool = False) -> Result:
                     f"{path} has result format {version}, and this lsopt reads up to {FORMAT_VERSION}. "
                     "Upgrade lsopt to open it."
                 )
-            tree = _read(file, ("solutions", "trajectories", "training", "resume") if brief else ())
-        del tree["format_version"]
+            return _read(file, skipped)
+
+
+def load(path: PathLike, brief: bool = False) -> Result:
+    """Read a result file. `brief` leaves out solutions, trajectories, training curves and resume state."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path}: {'is a folder, not a result file' if path.is_dir() else 'no such file'}.")
+    try:
+        tree = _checked_tree(path, _DETAILS if brief else ())
         tree["runs"] = [_run(tree["runs"][str(i)]) for i in range(len(tree["runs"]))]
         tree["baseline"] = _run(tree["baseline"]) if "baseline" in tree else None
-        return Result(**tree, path=path)
+        return _made(Result, tree | {"path": path, "method": None, "problems": []})
+    except PermissionError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
     except InputError:
         raise
-    except (OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (OSError, KeyError, AttributeError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{path} is damaged, or is not an lsopt result file: {error}") from error

@@ -11,16 +11,19 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog import registry
-from lsopt.commands.evaluate import evaluate
+from lsopt.commands.evaluate import evaluation
+from lsopt.data.fingerprints import digest, of_terms
 from lsopt.data.splits import SPLITS
 from lsopt.engine.devices import Device
 from lsopt.errors import InputError, LsoptError
+from lsopt.files import visible_files
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.shipped_policy import ShippedPolicy
 from lsopt.learning.experiment import CannotResume, Experiment
 from lsopt.learning.request import Request
+from lsopt.learning.trained import Trained
 from lsopt.monitoring import Observer
-from lsopt.results.naming import DIGEST, difference, digest, resolved
+from lsopt.results.naming import DIGEST, difference, resolved
 from lsopt.results.result import Result
 from lsopt.text import printable, slug
 
@@ -42,12 +45,7 @@ def contents(path: Path) -> dict[str, bytes]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
     path = path.resolve()
-    files = [file for file in sorted(path.rglob("*")) if file.is_file()] if path.is_dir() else [path]
-    return {
-        file.relative_to(path.parent).as_posix(): file.read_bytes()
-        for file in files
-        if not any(part[0] == "." for part in file.relative_to(path).parts)
-    }
+    return {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in visible_files(path)}
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ class Cell:
             raise Changed(f"Its settings are no longer valid: {error}") from None
         if then != now:
             raise Changed(f"It was run with {difference(then, now)}.")
-        if self.fingerprint not in ("", digest(stored.fingerprints["test"])):
+        if not self._has_pinned_instances(stored):
             raise Changed("It was tested on other instances than those that the suite pins.")
         return True
 
@@ -126,9 +124,10 @@ class Cell:
         if "method" in settings:
             if resume and not force:
                 raise Changed("Its file was not written by this cell.")
-            result = evaluate(**settings, device=device, progress=progress)
+            method = settings.pop("method")
+            result = evaluation(Trained.find(method), Request(**settings), device, progress)
             if result.status != "complete":
-                raise InputError(f"{settings['method']} is unfinished. Resume it with `lsopt run --resume`.")
+                raise InputError(f"{method} is unfinished. Resume it with `lsopt run --resume`.")
             self._check_instances(result)
             return result
         experiment = Experiment(Request(**settings), device, progress)
@@ -140,9 +139,13 @@ class Cell:
                 raise Changed(str(error)) from None
         return experiment.run(path, resume=False)
 
+    def _has_pinned_instances(self, result: Result) -> bool:
+        fingerprints = result.fingerprints["test"]
+        return self.fingerprint in ("", digest(fingerprints), digest(of_terms(fingerprints)))
+
     def _check_instances(self, result: Result) -> None:
-        found = digest(result.fingerprints["test"])
-        if self.fingerprint not in ("", found):
+        if not self._has_pinned_instances(result):
+            found = digest(result.fingerprints["test"])
             raise LsoptError(
                 f"The test instances have fingerprint {found}, but the suite pins {self.fingerprint}, so "
                 f"scores would not be comparable. NumPy {np.__version__} may draw other random numbers."

@@ -15,6 +15,7 @@ import lsopt
 from lsopt.engine.devices import Device
 from lsopt.engine.selection import open_device
 from lsopt.errors import InputError, LsoptError
+from lsopt.files import Busy, locked
 from lsopt.monitoring import Progress, ignore
 from lsopt.results.result import Result
 from lsopt.suites.cell import Cell, Changed, contents
@@ -153,15 +154,13 @@ def _usable_gpus() -> list[str]:
 @contextlib.contextmanager
 def free_gpu(identities: list[str]) -> Iterator[int | None]:
     """Hold the first GPU that nobody holds. By identity, since each Slurm job calls its own one 0."""
-    import filelock
-
     for index, identity in enumerate(identities):
         path = Path(tempfile.gettempdir(), f"lsopt-{getpass.getuser()}-gpu-{identity}.lock")
-        try:
-            held = filelock.FileLock(path, blocking=False).acquire()
-        except TimeoutError:
-            continue
-        with held:
+        with contextlib.ExitStack() as hold:
+            try:
+                hold.enter_context(locked(path, f"GPU {identity} is in use."))
+            except Busy:
+                continue
             yield index
-        return
+            return
     yield None

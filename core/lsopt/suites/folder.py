@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lsopt.errors import InputError, LsoptError
-from lsopt.files import claim
+from lsopt.files import Busy, claim
 from lsopt.monitoring import Observer, Progress
 from lsopt.results import storage
 from lsopt.results.result import Result
@@ -82,9 +82,7 @@ class Folder:
         with contextlib.ExitStack() as hold:
             try:
                 hold.enter_context(claim(path, overwrite=True))
-            except InputError as error:
-                if not isinstance(error.__context__, TimeoutError):
-                    raise
+            except Busy:
                 self._note(cell, "held", announce=False)
                 return
             with self.noting_failure(cell):

@@ -14,6 +14,9 @@ class Gym(lsopt.HostControlProblem):
         None, "The steps after which an episode is truncated; auto is the environment's, or 1000.", minimum=1
     )
 
+    def imports(self) -> list[str]:
+        return self.id.split(":")[:-1]
+
     def make(self, gymnasium: Any) -> Any:
         try:
             return gymnasium.make(self.id, max_episode_steps=self.limit, disable_env_checker=True)

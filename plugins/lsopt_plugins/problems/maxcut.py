@@ -18,6 +18,7 @@ class MaxCut(PairwiseProblem):
     format = "maxcut"
     model_type = Graph
     sense = "max"
+    generator_options = ("n", "degree", "weights", "graph")
     n: int = lsopt.option(64, "The number of nodes.", minimum=2, maximum=10_000_000)
     degree: float = lsopt.option(8.0, "The mean degree; from N-1 on, the graph is complete.", above=0)
     weights: Literal["unit", "signed", "uniform"] = lsopt.option(

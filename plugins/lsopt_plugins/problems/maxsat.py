@@ -21,6 +21,7 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
     provides = frozenset({"bits", "clauses"})
     format = "wcnf"
     model_type = Clauses
+    generator_options = ("n", "ratio", "k", "weighted", "hard")
     n: int = lsopt.option(64, "The number of variables.", minimum=1, maximum=10_000_000)
     ratio: float = lsopt.option(8.0, "Clauses per variable.", above=0)
     k: int = lsopt.option(3, "The literals in each clause.", minimum=1, maximum=64)

@@ -18,6 +18,7 @@ class NK(lsopt.BitProblem):
 
     name = "nk"
     format = "nk"
+    generator_options = ("n", "k", "neighbours")
     n: int = lsopt.option(32, "The number of bits and of subfunctions.", minimum=1, maximum=10_000_000)
     k: int = lsopt.option(8, "The other variables that each subfunction reads.", minimum=0)
     neighbours: Literal["random", "adjacent"] = lsopt.option(

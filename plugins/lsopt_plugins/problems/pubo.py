@@ -15,6 +15,7 @@ class PUBO(_sparse.SparseProblem):
     name = "pubo"
     format = "puboi"
     model_type = Polynomial
+    generator_options = ("n", "ratio", "order", "largest")
     n: int = lsopt.option(64, "The number of spins.", minimum=1, maximum=10_000_000)
     ratio: float = lsopt.option(3.0, "Terms per spin.", above=0)
     order: int = lsopt.option(3, "The spins in each term.", minimum=1, maximum=64)

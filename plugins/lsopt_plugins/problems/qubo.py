@@ -17,6 +17,7 @@ class QUBO(PairwiseProblem):
     name = "qubo"
     format = "qbsolv"
     model_type = Quadratic
+    generator_options = ("n", "density", "largest")
     n: int = lsopt.option(64, "The number of bits.", minimum=1, maximum=10_000_000)
     density: float = lsopt.option(0.25, "The share of pairs that have a weight.", minimum=0, maximum=1)
     largest: int = lsopt.option(
