@@ -9,6 +9,7 @@ from lsopt_cli import display, flags
 
 reading = flags.together(
     flags.file_format,
+    flags.spec("--problem", "The file's problem, to give it options.  [default: as the format says]"),
     flags.number("--index", "Which instance of the file, from 1.  [default: 1]"),
     click.option("--maximize", is_flag=True, help="Override the format's sense."),
     click.option("--minimize", is_flag=True, help="Likewise."),

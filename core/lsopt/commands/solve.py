@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog.arguments import checked
+from lsopt.catalog.specs import Spec
 from lsopt.data.instances import Instances
 from lsopt.data.sources import Source
 from lsopt.engine.budget import Budget
@@ -36,6 +37,7 @@ def solve(
     format: str | Format | None = None,
     index: int | None = None,
     sense: Sense | None = None,
+    problem: Spec | None = None,
     time_limit: float | None = None,
     steps: int | str | None = None,
     work: float | None = None,
@@ -65,7 +67,7 @@ def solve(
     trained = None if method is None else Trained.find(method)
     with contextlib.nullcontext() if out is None else claim(Path(out), force):
         progress(Progress("Reading"))
-        source = Source.open(instance, format, index, sense)
+        source = Source.open(instance, format, index, sense, problem)
         progress(Progress(note=source.description))
         if budget == Budget():
             budget = Budget(seconds=min(10.0, max(0.2, source.instance.size / 100)))
