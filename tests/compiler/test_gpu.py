@@ -22,7 +22,7 @@ def cases():
     problems = {
         n: p
         for n, p in installed.of(lsopt.Problem).items()
-        if p.compiled and installed.packages[p] == "lsopt"
+        if p.compiled and installed.packages[p] == "lsopt" and "penalty" not in p.options  # those run as qubo
     }
     plain = {"optimizer": "best-improvement"}
     for name, problem in problems.items():

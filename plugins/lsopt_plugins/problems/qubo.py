@@ -7,7 +7,7 @@ import numpy as np
 import lsopt
 from lsopt_plugins import in_memory
 from lsopt_plugins.models import Quadratic
-from lsopt_plugins.problems import _sparse
+from lsopt_plugins.problems import _penalties, _sparse
 from lsopt_plugins.problems._pairwise import PairwiseProblem
 
 
@@ -37,6 +37,14 @@ class QUBO(PairwiseProblem):
         model = in_memory.quadratic(matrix)
         description = f"matrix, {model.n:,} variables, {len(model.entries):,} entries; the objective is x'Qx"
         return lsopt.Reading(self.name, model, self.sense, description)
+
+    def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
+        data = instance.data
+        if _penalties.may_have_penalties(
+            data["linear"], data["starts"], data["neighbours"], data["couplings"]
+        ):
+            return _penalties.SOLVERS
+        return ("annealing",)
 
     def build(self, model: Quadratic, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign = self.sign(model, sense)

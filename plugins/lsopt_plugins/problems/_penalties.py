@@ -1,0 +1,60 @@
+"""Tells QUBOs that may hold constraints, written as penalties, from plain ones such as spin glasses."""
+
+import math
+
+import numpy as np
+
+SOLVERS = ("ejection-chains", "annealing", "tabu")
+"""What `solve` tries on a model that may have penalties."""
+
+_SAMPLED_BITS = 64
+_LOPSIDED, _CHANCE = 0.25, 3.0  # the net share of one sign, and the standard errors that chance may add
+_UNEVEN = 1.6  # the root mean square of couplings over their mean size; 1.25 for a normal distribution
+_STRONG_FIELD = 2.0  # a bit's mean field, over the spread that its couplings give it
+
+
+def may_have_penalties(
+    linear: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, couplings: np.ndarray
+) -> bool:
+    """Whether a model differs from a plain one, whose weights are of one scale and of random signs.
+
+    Bit i has the neighbours and couplings from `starts[i]` to `starts[i + 1]`. A wrong yes costs a part of
+    the budget in trials, and a wrong no costs the answer, so any one mark of a penalty is enough.
+    """
+    bits = np.flatnonzero(np.diff(starts))
+    if not len(bits):
+        return False
+    bits = bits[:: len(bits) // _SAMPLED_BITS | 1]
+    rows, links = _links_of(bits, starts)
+    weights = couplings[links].astype(float)
+    sizes = np.abs(weights)
+    fields = np.abs(linear[bits] + np.bincount(rows, weights) / 2)
+    if not fields.any() and sizes.min() == sizes.max():
+        return False  # the cut of a graph with weights of one size
+    spreads = np.sqrt(np.bincount(rows, weights**2)) / 2
+    if _lopsided(weights) or math.sqrt(np.mean(sizes**2)) > _UNEVEN * sizes.mean():
+        return True
+    if fields.sum() > _STRONG_FIELD * spreads.sum():
+        return True
+    # A squared sum links all its bits, and whatever its signs, each triangle's product has the same sign.
+    heaviest = np.lexsort((sizes, rows))[np.cumsum(np.bincount(rows)) - 1]
+    far_rows, far_links = _links_of(neighbours[links[heaviest]], starts)
+    _, near, far = np.intersect1d(
+        rows * len(linear) + neighbours[links],
+        far_rows * len(linear) + neighbours[far_links],
+        assume_unique=True,
+        return_indices=True,
+    )
+    return _lopsided(weights[heaviest][rows[near]] * weights[near] * couplings[far_links[far]])
+
+
+def _links_of(bits: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each link of these bits, the place of its bit in `bits`, and its own place in the model."""
+    lengths = starts[bits + 1] - starts[bits]
+    rows = np.repeat(np.arange(len(bits)), lengths)
+    return rows, (starts[bits] - np.cumsum(lengths) + lengths)[rows] + np.arange(len(rows))
+
+
+def _lopsided(values: np.ndarray) -> bool:
+    chance = _CHANCE * math.sqrt(np.square(values).sum())
+    return bool(abs(values.sum()) > _LOPSIDED * np.abs(values).sum() + chance)
