@@ -13,6 +13,4 @@ DEFAULTS = {
     "baseline": ("tabu",),  # the search that results are set beside
     "sampler": ("softmax",),  # the head of gradient trainers, if the chosen one has no distribution
     "solver": ("clause-weighting", "annealing"),
-    "matrix": ("qubo",),
-    "edges": ("maxcut",),
 }

@@ -11,76 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import lsopt
+from lsopt_plugins.weights import BLOCK, Exact, Weights, exact_sum, simplest
 
-Exact = int | Fraction
-
-_INT64_MAX = 2**63 - 1
-_MAX_PLACES = 18
-FLOAT_DIGITS = 15
-"""A decimal with at most this many significant digits can be recovered from the nearest float64."""
-
-
-@dataclass(frozen=True)
-class Weights:
-    """The numbers `values / denominator`. Each value fits its type, but their sum may not."""
-
-    values: np.ndarray
-    """int64; or float64, with denominator 1, for numbers that have too many digits for that."""
-    denominator: int = 1
-    """A power of ten."""
-
-    @classmethod
-    def from_array(cls, numbers: ArrayLike) -> "Weights":
-        """Hold a vector of integers or floats exactly, taking a float such as 0.1 as the decimal it shows."""
-        given = np.asarray(numbers)
-        floats = given.astype(np.float64, copy=False)
-        if not np.isfinite(floats).all():
-            raise lsopt.InputError("Weights must be finite numbers.")
-        whole = floats == np.rint(floats)
-        integers = given[whole]
-        if integers.size and max(int(integers.max()), -int(integers.min())) > _INT64_MAX:
-            return cls(floats.copy())
-        digits = np.zeros(len(given), np.int64)
-        digits[whole] = integers
-        if whole.all():
-            return cls(digits)
-        places = np.zeros(len(given), np.int64)
-        pending = np.flatnonzero(~whole)
-        for place in range(1, _MAX_PLACES + 1):
-            scaled = np.rint(floats[pending] * 10.0**place)
-            if not pending.size or np.abs(scaled).max() >= 10**FLOAT_DIGITS:
-                break
-            digits[pending], places[pending] = scaled, place
-            pending = pending[scaled / 10.0**place != floats[pending]]
-        factors = 10 ** (places.max() - places)
-        if pending.size or (np.abs(digits) > _INT64_MAX // factors).any():
-            return cls(floats.copy())
-        return cls(digits * factors, 10 ** int(places.max()))
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    @property
-    def exact(self) -> bool:
-        """Whether the values are integers."""
-        return self.values.dtype.kind == "i"
-
-    def floats(self) -> np.ndarray:
-        """The numbers as float64, perhaps rounded."""
-        return self.values / float(self.denominator)
-
-    def doubled(self, chosen: np.ndarray) -> "Weights":
-        """These weights, with those under the mask `chosen` counted twice."""
-        factors = chosen + np.int8(1)
-        if self.exact and np.abs(self.values[chosen]).max(initial=0) > _INT64_MAX // 2:
-            return Weights(self.floats() * factors)
-        return Weights(self.values * factors, self.denominator)
-
-    def total(self, signs: np.ndarray) -> Exact:
-        """The exact sum of the weights, each times its entry of `signs`: -1, 0 or 1."""
-        terms = self.values * signs
-        total = Fraction(_integer_sum(terms), self.denominator) if self.exact else _exact_sum(terms)
-        return _simplest(total)
+__all__ = ["Clauses", "DenseQuadratic", "Exact", "Graph", "Landscape", "Polynomial", "Quadratic", "Weights"]
 
 
 @dataclass(frozen=True)
@@ -99,7 +32,7 @@ class Landscape:
     def objective(self, bits: ArrayLike) -> Exact:
         """The mean contribution."""
         columns = _checked(bits, self.n)[self.links] @ (1 << np.arange(self.links.shape[1])[::-1])
-        return _simplest(_exact_sum(self.tables[np.arange(self.n), columns]) / self.n)
+        return simplest(exact_sum(self.tables[np.arange(self.n), columns]) / self.n)
 
 
 @dataclass(frozen=True)
@@ -134,7 +67,48 @@ class Quadratic:
         state = _checked(bits, self.n)
         first, second = (2 * state - 1 if self.spin else state)[self.entries].T
         linear = self.entries[:, 0] == self.entries[:, 1]
-        return _simplest(Fraction(self.offset) + self.weights.total(np.where(linear, first, first * second)))
+        return simplest(Fraction(self.offset) + self.weights.total(np.where(linear, first, first * second)))
+
+
+@dataclass(frozen=True)
+class DenseQuadratic:
+    """A Quadratic that has an entry for every (i, j), held as a matrix with no list of indices."""
+
+    n: int
+    weights: Weights
+    """[n·n], row after row. (i, j) and (j, i) both count."""
+    offset: Exact = 0
+    spin: bool = False
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """`weights.values` as [n, n]."""
+        return self.weights.values.reshape(self.n, self.n)
+
+    def sparse(self) -> Quadratic:
+        """The same model as a list of the entries that are not zero."""
+        entries = np.argwhere(self.matrix)
+        weights = Weights(self.matrix[entries[:, 0], entries[:, 1]], self.weights.denominator)
+        return Quadratic(self.n, entries, weights, self.offset, self.spin)
+
+    def objective(self, bits: ArrayLike) -> Exact:
+        """The energy."""
+        state = _checked(bits, self.n)
+        state = 2 * state - 1 if self.spin else state
+        counted = np.flatnonzero(state)
+        diagonal = Weights(self.matrix.diagonal(), self.weights.denominator)
+        # The sum below has x[i]·x[i] on the diagonal, which for a spin is not x[i].
+        total = Fraction(self.offset) + diagonal.total(state) - diagonal.total(state * state)
+        for rows in np.array_split(counted, len(counted) ** 2 // BLOCK + 1):
+            values = self.matrix[rows].take(counted, axis=1).ravel()
+            signs = np.outer(state[rows], state[counted]).ravel()
+            total += Weights(values, self.weights.denominator).total(signs)
+        return simplest(total)
+
+
+def is_dense(n: int, entries: int) -> bool:
+    """Whether a matrix with this many entries other than zero is better held whole than as lists."""
+    return n >= 128 and entries >= n * n / 4
 
 
 @dataclass(frozen=True)
@@ -192,22 +166,3 @@ def _checked(bits: ArrayLike, n: int) -> np.ndarray:
 
 def _count_per_row(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.diff(np.concatenate([[0], np.cumsum(flags)])[starts])
-
-
-def _integer_sum(values: np.ndarray) -> int:
-    # In two halves, neither of which can overflow.
-    return (int((values >> 32).sum()) << 32) + int((values & 0xFFFFFFFF).sum())
-
-
-def _exact_sum(floats: np.ndarray) -> Fraction:
-    # Floats with one exponent add as integers, far faster than one Fraction each.
-    mantissas, exponents = np.frexp(floats)
-    integers = np.ldexp(mantissas, 53).astype(np.int64)
-    total = Fraction(0)
-    for exponent in np.unique(exponents).tolist():
-        total += _integer_sum(integers[exponents == exponent]) * Fraction(2) ** (exponent - 53)
-    return total
-
-
-def _simplest(value: Fraction) -> Exact:
-    return value.numerator if value.denominator == 1 else value

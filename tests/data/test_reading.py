@@ -3,8 +3,10 @@
 import bz2
 import gzip
 import lzma
+import pickle
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -52,15 +54,41 @@ def test_the_size_limit_applies_after_decompression(tmp_path, monkeypatch):
         lsopt.read_text(saved(tmp_path, gzip.compress(b"0" * 1001), "big.gz"))
 
 
+def test_an_archive_that_expands_beyond_reason_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsopt.data.reading.ANY_EXPANSION", 1000)
+    with pytest.raises(lsopt.InputError, match="over 300 times its size"):
+        lsopt.read_file(saved(tmp_path, gzip.compress(GRAPH + b"\n" * 10**6), "flood.gz"))
+    assert lsopt.read_file(saved(tmp_path, gzip.compress(GRAPH + b"\n" * 5000), "fine.gz"))
+
+
+@pytest.mark.parametrize("content", [GRAPH, b"1 2\n2 3\n", b"a b\nb c\n", b"p cnf 1 1\n1 0\n"])
+def test_blank_lines_take_no_more_memory_than_their_text(tmp_path, content):
+    lsopt.read_file(saved(tmp_path, content))  # whatever is imported is not counted
+    first, rest = content.split(b"\n", 1)
+    path = saved(tmp_path, first + b"\n" * (size := 4 * 10**6) + rest)
+    tracemalloc.start()
+    try:
+        lsopt.read_file(path)
+        assert tracemalloc.get_traced_memory()[1] < 6 * size
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"", "is empty"),
         (b" \n\n", "is empty"),
-        (b"Dear reader,\n", "not recognised.*--format.*maxcut"),
-        (b"0 1 1 0\n1 0 0 0\n1 0 0 1\n0 0 1 0\n", "not recognised"),
+        (b"Dear reader,\nI hope that this finds you well.\n", "not recognised.*--format.*maxcut"),
+        (b"0 1 1 0\n1 0 0 0\n1 0 0 1\n0 0 1 0\n", r"(?s)diagonal is empty.*--format matrix:holds=graph"),
         (b"2 2\n1 1 3\n1 2 4\n", r"(?s)several formats.*--format biqmac.*--format mqlib"),
         (b"1 2 0\n3 1 0\n", r"(?s)several formats.*--format coo.*--format wcnf"),
+        (b"\\ A model\nMinimize\n obj: x + y\nSubject To\n c: x + y >= 1\nEnd\n", "this is an LP file"),
+        (b"NAME test\nROWS\n N obj\nCOLUMNS\n x obj 1\nENDATA\n", "this is an MPS file"),
+        (b"* #variable= 2 #constraint= 1\nmin: +1 x1 ;\n+1 x1 +1 x2 >= 1 ;\n", "this is an OPB file"),
+        (pickle.dumps({(0, 1): 2}), "a pickle, which lsopt never loads"),
+        (gzip.compress(GRAPH, mtime=0), "is compressed. Give it the ending"),
+        (GRAPH.decode().encode("utf-16"), "UTF-16"),
     ],
 )
 def test_a_format_is_never_guessed(tmp_path, content, message):

@@ -1,4 +1,4 @@
-"""Turns what `solve` and `score` are given into one instance: a path, a matrix, edges or a reading."""
+"""Turns what `solve` and `score` are given into one instance: a path, a Python object or a reading."""
 
 import os
 from collections.abc import Hashable, Sequence
@@ -7,10 +7,9 @@ from typing import Any
 
 from lsopt.catalog import registry
 from lsopt.catalog.arguments import checked
-from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import Spec
 from lsopt.data.file_problems import problem_for, require_effect
-from lsopt.data.reading import read_file
+from lsopt.data.reading import read_file, read_object
 from lsopt.errors import InputError
 from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.format import Format, Reading, Sense
@@ -44,10 +43,11 @@ class Source:
         if isinstance(given, str | os.PathLike):
             reader, readings = read_file(given, format)
             name, kind = os.fspath(given), reader.name
-        elif format is not None:
-            raise InputError("A format applies only to a file.")
+        elif isinstance(given, Reading) and format is not None:
+            raise InputError("A Reading has been read already, so it takes no format.")
         else:
-            name, (kind, readings) = "The input", _in_memory(given)
+            readings = [given if isinstance(given, Reading) else read_object(given, format)]
+            name, kind = "The input", readings[0].problem
         if number > len(readings):
             raise InputError(f"{name} has no instance {number}: it holds {len(readings)}, counted from 1.")
         reading = readings[number - 1]
@@ -61,14 +61,3 @@ class Source:
         if len(readings) > 1:
             parts.append(f"--index {number} of {len(readings)}")
         return cls(instance, kind, "; ".join(parts) + ".", reading.labels, reading.spin)
-
-
-def _in_memory(given: Any) -> tuple[str, list[Reading]]:
-    """The problem with the role "matrix" or "edges" has a method `read` for such data."""
-    if isinstance(given, Reading):
-        return given.problem, [given]
-    role = "matrix" if hasattr(given, "shape") else "edges"
-    problem: Any = default(BitProblem, role)
-    if problem is None:
-        raise InputError(f"No installed problem reads {role}.")
-    return problem.name, [problem.read(given)]

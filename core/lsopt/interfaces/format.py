@@ -1,4 +1,4 @@
-"""The interface of instance file formats."""
+"""The interface of formats: the forms in which people keep instances, as files or as Python objects."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
@@ -14,7 +14,16 @@ Sense = Literal["max", "min"]
 
 @dataclass(frozen=True)
 class Text:
-    """A file's decoded content, with every line end turned into a newline."""
+    """A file's decoded content, with every line end turned into a newline.
+
+    Args:
+        name: The file's path, for messages.
+        content: All of its text.
+
+    Example:
+        >>> str(Text("a.QS.xz", "3 x").error(1, "x is no number."))
+        'a.QS.xz, line 1: x is no number.'
+    """
 
     name: str
     content: str
@@ -32,35 +41,72 @@ class Text:
 
 @dataclass(frozen=True)
 class Reading:
-    """What a file holds. `Problem.build` of the plugin named `problem` turns `model` into an instance."""
+    """One instance, as a format read it.
+
+    Args:
+        problem: The name of the problem whose `build` turns `model` into an instance.
+        model: The instance as the input states it, such as a `lsopt_plugins.models.Graph`.
+        sense: Whether its objective is to be maximised or minimised.
+        description: How the input was read, in one line: sizes and conventions.
+        labels: The name of each variable, in the order of the bits. None if the input only numbers them.
+        spin: Whether the input's variables are spins: -1 where the bit is 0, and 1 where it is 1.
+
+    Example:
+        >>> import lsopt
+        >>> reading = lsopt.create(lsopt.Format, "edgelist").convert([("a", "b"), ("b", "c")])
+        >>> reading.problem, reading.labels, reading.model.objective([0, 1, 0])
+        ('maxcut', ['a', 'b', 'c'], 2)
+    """
 
     problem: str
     model: Any
     sense: Sense
     description: str
-    """How the file was read, in one line: sizes and conventions."""
     labels: Sequence[Hashable] | None = None
-    """The name of each variable, in the order of the bits. None if the input only numbers them."""
     spin: bool = False
-    """Whether the input's variables are spins: -1 where the bit is 0, and 1 where it is 1."""
 
 
 class Format(Plugin, ABC):
-    """Reads, and perhaps writes, one kind of instance file."""
+    """Reads, and perhaps writes, one form of instance.
+
+    A text file goes through `matches` and `read`, a binary file through `signatures` and `load`, and a
+    Python object through `accepts` and `convert`. Only `read` must be defined.
+
+    Example:
+        >>> import lsopt
+        >>> maxcut = lsopt.create(lsopt.Format, "maxcut")
+        >>> [reading] = maxcut.read(Text("path.txt", "3 2\\n1 2 5\\n2 3 1\\n"))
+        >>> reading.model.objective([0, 1, 0])
+        6
+    """
 
     kind = "format"
     suffix = ".txt"
     """The ending of the files that `lsopt generate` writes."""
     endings: ClassVar[tuple[str, ...]] = ()
     """The endings that decide for this format when several match."""
+    signatures: ClassVar[tuple[bytes, ...]] = ()
+    """What its binary files start with, in at most 16 bytes."""
 
     def matches(self, text: Text) -> bool:
-        """Whether a file looks like this format. When several do, the user is asked to choose."""
+        """Whether a text file looks like this format. When several do, the user is asked to choose."""
         return False
 
     @abstractmethod
     def read(self, text: Text) -> list[Reading]:
-        """Every instance in the file, in order."""
+        """Every instance in a text file, in order. A fault raises `text.error(line, cause)`."""
+
+    def load(self, name: str, content: bytes) -> list[Reading]:
+        """Every instance in the file called `name`, whose content starts with one of `signatures`."""
+        raise InputError(f"{name}: format {self.name} reads no binary file.")
+
+    def accepts(self, given: Any) -> bool:
+        """Whether a Python object looks like this format. When several do, the user is asked to choose."""
+        return False
+
+    def convert(self, given: Any) -> Reading:
+        """The instance that a Python object stands for. A fault raises InputError."""
+        raise InputError(f"Format {self.name} applies only to a file.")
 
     def write(self, model: Any) -> str:
         """The content of a file that `read` turns back into `model`."""

@@ -7,8 +7,8 @@ from decimal import Decimal
 import numpy as np
 
 import lsopt
-from lsopt_plugins.formats import detection
-from lsopt_plugins.formats.lines import MAX_VARIABLES, NUMBER, Header, opening, without_c_comments
+from lsopt_plugins.formats.detection import BuiltInFormat
+from lsopt_plugins.formats.lines import MAX_VARIABLES, NUMBER, Header, first_lines, without_comment_lines
 from lsopt_plugins.formats.tokens import Tokens, exact_number
 from lsopt_plugins.formats.writing import decimals, describe, rows
 from lsopt_plugins.models import Clauses, Weights
@@ -70,6 +70,10 @@ def _read(tokens: Tokens, header: Header | None, n: int, top: float | None) -> l
     )
 
 
+def _has_header(text: lsopt.Text) -> bool:
+    return first_lines(text, 1)[0].startswith(("p", "P"))
+
+
 def _check_header(header: Header) -> int:
     """The number of variables, with both sizes checked before any clause is read."""
     header.size(1, "the number of clauses")
@@ -82,17 +86,17 @@ def _clause_lines(model: Clauses, prefixes: list[str]) -> str:
     return "".join(f"{prefix}{' '.join(map(str, [*clause, 0]))}\n" for prefix, clause in clauses)
 
 
-class CNF(lsopt.Format):
+class CNF(BuiltInFormat):
     """DIMACS clauses; the number of falsified ones is minimised."""
 
     name = "cnf"
     suffix = ".cnf"
-
-    def matches(self, text: lsopt.Text) -> bool:
-        return opening(text, 1)[0].startswith("p cnf")
+    endings = (".cnf",)
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        text = without_c_comments(text)
+        text = without_comment_lines(text, "cC", "#")
+        if not _has_header(text):
+            return [_read(_tokens(text, 0), None, MAX_VARIABLES, None)]
         header = Header.read(text, r"p cnf (\d+) (\d+)", "p cnf n m")
         n = _check_header(header)
         return [_read(_tokens(text, header.end), header, n, None)]
@@ -103,18 +107,16 @@ class CNF(lsopt.Format):
         return f"p cnf {model.n} {len(model.hard)}\n{_clause_lines(model, [''] * len(model.hard))}"
 
 
-class WCNF(lsopt.Format):
-    """Weighted and hard clauses; the falsified weight is minimised."""
+class WCNF(BuiltInFormat):
+    """Clauses that each start with a weight, or with h if hard; the falsified weight is minimised."""
 
     name = "wcnf"
     suffix = ".wcnf"
-
-    def matches(self, text: lsopt.Text) -> bool:
-        return opening(text, 1)[0].startswith("p wcnf") or "wcnf" in detection.headerless_formats(text)
+    endings = (".wcnf",)
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        text = without_c_comments(text)
-        if not opening(text, 1)[0].startswith("p"):
+        text = without_comment_lines(text, "cC", "#")
+        if not _has_header(text):
             return [_read(_tokens(text, 0, "h"), None, MAX_VARIABLES, math.inf)]
         header = Header.read(text, rf"p wcnf (\d+) (\d+)(?: ({NUMBER}))?", "p wcnf n m [top]")
         n, top = _check_header(header), header.fields[2]
@@ -130,5 +132,7 @@ class WCNF(lsopt.Format):
         if model.n - 1 not in model.variables or not model.hard.any() or model.starts[1] == 0:
             top = str(2 * math.ceil(sum(map(abs, weights), Decimal(1))))
             header = f"p wcnf {model.n} {len(weights)} {top}\n"
-        prefixes = [f"{top if hard else weight} " for hard, weight in zip(model.hard, weights, strict=True)]
+        prefixes = [
+            f"{top} " if hard else f"{weight:f} " for hard, weight in zip(model.hard, weights, strict=True)
+        ]
         return header + _clause_lines(model, prefixes)

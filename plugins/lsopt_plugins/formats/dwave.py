@@ -1,93 +1,161 @@
-"""The quadratic formats of D-Wave's tools: `qbsolv` and dimod's `coo`."""
+"""Formats from D-Wave's tools and their users: `qbsolv`, dimod's `bqm`, and `bqpjson`."""
+
+import io
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins.formats import detection
+from lsopt_plugins.formats import objects, readings
+from lsopt_plugins.formats.constants import Constants, constants_of, exact
+from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.entries import Entries, check_writable
-from lsopt_plugins.formats.lines import (
-    MAX_VARIABLES,
-    Header,
-    line_at,
-    opening,
-    quote,
-    without_c_comments,
-    without_hash_comments,
-)
+from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_finite, is_whole
+from lsopt_plugins.formats.libraries import naming, reported
+from lsopt_plugins.formats.lines import Header, numbers_of
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import decimals, entry_lines
+from lsopt_plugins.formats.writing import entry_lines, merged
 from lsopt_plugins.models import Quadratic, Weights
 
-_ONCE = "each entry counts once"
 
-
-class Qbsolv(lsopt.Format):
+class Qbsolv(BuiltInFormat):
     """A QUBO with a `p qubo` line, minimised; each entry counts once."""
 
     name = "qbsolv"
     suffix = ".qubo"
 
-    def matches(self, text: lsopt.Text) -> bool:
-        return opening(text, 1)[0].startswith("p qubo")
-
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        text = without_c_comments(text)
+        body = numbers_of(text)
         pattern = r"p qubo (?:0|unconstrained) (\d+) (\d+) (\d+)"
-        header = Header.read(text, pattern, "p qubo 0 maxNodes nDiagonal nCouplers")
+        header = Header.read(body, pattern, "p qubo 0 maxNodes nDiagonal nCouplers")
         n, diagonal, couplers = header.variables(0), header.size(1, "nDiagonal"), header.size(2, "nCouplers")
-        entries = Entries.read_counted(Tokens(text, header.end), n, 0, diagonal + couplers)
+        entries = Entries.read_counted(Tokens(body, header.end), n, 0, diagonal + couplers)
         if (found := entries.diagonal.sum()) != diagonal:
             raise header.error(
                 f"the header announces {diagonal:,} diagonal entries, and there are {found:,}."
             )
-        model = Quadratic(n, entries.pairs, entries.weights)
-        return [entries.reading(model, "min", _ONCE, entries.repeats_note())]
+        pairs, weights = entries.pairs, entries.weights
+        if replaced := entries.repeats_note("replace earlier ones, as in qbsolv", ordered=True):
+            from_end = np.unique(entries.keys(ordered=True)[::-1], return_index=True)[1]
+            kept = np.sort(len(pairs) - 1 - from_end)
+            pairs, weights = pairs[kept], weights.only(kept)
+        # qbsolv itself refuses i > j. Such an entry is another cell of the matrix, so it adds.
+        notes = "each entry counts once", replaced or entries.repeats_note()
+        return [readings.quadratic(n, pairs, weights, *notes, constants=constants_of(text))]
 
     def write(self, model: Quadratic) -> str:
         check_writable(model, self.name)
-        pairs = np.sort(model.entries)
-        couplers = pairs[:, 0] != pairs[:, 1]
-        order = np.argsort(couplers, kind="stable")
-        weights = decimals(Weights(model.weights.values[order], model.weights.denominator))
-        return (
-            f"p qubo 0 {model.n} {(~couplers).sum()} {couplers.sum()}\n{entry_lines(pairs[order], weights)}"
-        )
+        matrix = merged(model, self.name)
+        pairs = sorted(matrix, key=lambda pair: pair[0] != pair[1])
+        couplers = sum(i != j for i, j in pairs)
+        lines = entry_lines(np.array(pairs), map(matrix.__getitem__, pairs))
+        return f"p qubo 0 {model.n} {len(pairs) - couplers} {couplers}\n{lines}"
 
 
-class Coo(lsopt.Format):
-    """dimod's `i j bias` lines, over bits or spins, minimised."""
+class Bqm(BuiltInFormat):
+    """A dimod BQM: the object, or what its `to_file` or `to_serializable` gave; minimised."""
 
-    name = "coo"
-    suffix = ".coo"
+    name = "bqm"
+    signatures = (b"DIMODBQM",)
 
-    def matches(self, text: lsopt.Text) -> bool:
-        return "coo" in detection.headerless_formats(text)
-
+    @collector_paused()
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        vartype = _vartype(text)
-        entries = Entries.read(Tokens(without_hash_comments(text), 0), MAX_VARIABLES, 0)
-        if not entries.pairs.size:
-            raise text.error(None, "there is no line `i j bias`.")
-        n = int(entries.pairs.max()) + 1
-        model = Quadratic(n, entries.pairs, entries.weights, spin=vartype == "SPIN")
-        note = f"vartype {vartype}" if vartype else "no vartype line, so BINARY"
-        return [entries.reading(model, "min", _ONCE, note, entries.repeats_note())]
+        document = document_of(text)
+        with reported(text.name, "BQM"):
+            # dimod trusts the indices, and a wrong one would end the process.
+            ends = np.array([document["quadratic_head"], document["quadratic_tail"]])
+            if ends.size and not 0 <= ends.min() <= ends.max() < len(document["variable_labels"]):
+                raise ValueError("an interaction names a variable that it does not have")
+            bqm = _dimod(text.name).BinaryQuadraticModel.from_serializable(document)
+        with naming(text.name):
+            return [self.convert(bqm)]
 
-    def write(self, model: Quadratic) -> str:
-        check_writable(model, self.name, spins=True)
-        last = model.n - 1
-        # No header gives n, so an unused last variable needs a line of its own.
-        padding = "" if last in model.entries else f"{last} {last} 0\n"
-        lines = entry_lines(model.entries, decimals(model.weights))
-        return f"# vartype={'SPIN' if model.spin else 'BINARY'}\n{lines}{padding}"
+    def load(self, name: str, content: bytes) -> list[lsopt.Reading]:
+        dimod = _dimod(name)
+        with reported(name, "BQM"):
+            _check_saved_indices(dimod, content)
+            bqm = dimod.BinaryQuadraticModel.from_file(content)
+        with naming(name):
+            return [self.convert(bqm)]
+
+    def accepts(self, given: Any) -> bool:
+        return self.name in objects.candidates(given)
+
+    def convert(self, given: Any) -> lsopt.Reading:
+        if not self.accepts(given):
+            raise lsopt.InputError(
+                f"Format bqm takes a dimod BinaryQuadraticModel, not a {type(given).__name__}."
+            )
+        labels = list(given.variables)
+        linear, (rows, columns, quadratic), offset = given.to_numpy_vectors(labels)[:3]
+        diagonal = np.arange(len(labels), dtype=np.int32)
+        entries = np.stack([np.append(diagonal, rows), np.append(diagonal, columns)], axis=1)
+        weights = objects.weights_of(np.append(linear, quadratic))
+        constants = Constants(exact(float(offset)), vartype=given.vartype.name)
+        return readings.quadratic(len(labels), entries, weights, constants=constants, labels=labels)
 
 
-def _vartype(text: lsopt.Text) -> str:
-    vartype = ""
-    for found in detection.VARTYPE.finditer(text.content):
-        allowed = [vartype] if vartype else ["SPIN", "BINARY"]
-        vartype = found[1].upper()
-        if vartype not in allowed:
-            cause = f"the vartype must be {' or '.join(allowed)}, not {quote(found[1])}."
-            raise text.error(line_at(text, found.start()), cause)
-    return vartype
+def _dimod(name: str) -> ModuleType:
+    try:
+        import dimod
+    except ImportError:
+        raise lsopt.InputError(f"{name}: reading a saved BQM needs dimod: pip install dimod") from None
+    return dimod
+
+
+def _check_saved_indices(dimod: ModuleType, content: bytes) -> None:
+    """Refuse a damaged index, which dimod would write at, or allocate up to."""
+    file = io.BytesIO(content)
+    header = dimod.serialization.fileview.read_header(file, b"DIMODBQM").data
+    (n, m), bias = header["shape"], np.dtype(header["dtype"])
+    variable = np.dtype([("start", header["ntype"]), ("bias", bias)])
+    neighbour = np.dtype([("index", header["itype"]), ("bias", bias)])
+    starts = np.frombuffer(content, variable, n, file.tell() + bias.itemsize)["start"]
+    indices = np.frombuffer(content, neighbour, 2 * m, file.tell() + bias.itemsize + n * variable.itemsize)[
+        "index"
+    ]
+    degrees: np.ndarray = np.diff(starts.astype(np.int64), append=2 * m)
+    if (degrees < 0).any() or not np.array_equal(np.sort(indices), np.repeat(np.arange(n), degrees)):
+        raise ValueError("its lists of neighbours do not agree")
+
+
+class Bqpjson(BuiltInFormat):
+    """A QUBO or Ising model in bqpjson, with its scale and offset; minimised."""
+
+    name = "bqpjson"
+
+    @collector_paused()
+    def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
+        document = document_of(text)
+        vartype = {"spin": "SPIN", "boolean": "BINARY"}.get(str(document.get("variable_domain")))
+        if not vartype:
+            raise text.error(None, '"variable_domain" must be "spin" or "boolean".')
+        offset, scale, labels = (
+            document.get("offset", 0),
+            document.get("scale", 1),
+            document.get("variable_ids"),
+        )
+        if not (is_finite(offset) and is_finite(scale)):
+            raise text.error(None, '"offset" and "scale" must be finite numbers.')
+        if not (isinstance(labels, list) and all(map(is_whole, labels)) and len(set(labels)) == len(labels)):
+            raise text.error(None, '"variable_ids" must be a list of distinct whole numbers.')
+        index = {label: position for position, label in enumerate(labels)}
+        linear, quadratic = Terms(text, document, "linear_terms"), Terms(text, document, "quadratic_terms")
+        alone = _positions(linear, "id", index)
+        tails, heads = _positions(quadratic, "id_tail", index), _positions(quadratic, "id_head", index)
+        if (tails == heads).any():
+            raise quadratic.error(int((tails == heads).argmax()), "repeats a variable")
+        entries = np.stack([np.append(alone, tails), np.append(alone, heads)], axis=1)
+        weights = Weights.from_array(np.append(linear.weights("coeff"), quadratic.weights("coeff")))
+        constants = Constants(exact(offset), exact(scale), vartype)
+        with naming(text.name):
+            return [readings.quadratic(len(labels), entries, weights, constants=constants, labels=labels)]
+
+
+def _positions(terms: Terms, key: str, index: dict[int, int]) -> np.ndarray:
+    listed = terms.column(key)
+    positions = np.array([index.get(label, -1) if is_whole(label) else -1 for label in listed], np.int32)
+    if (positions < 0).any():
+        raise terms.error(int(positions.argmin()), f'needs an "{key}" from "variable_ids"')
+    return positions

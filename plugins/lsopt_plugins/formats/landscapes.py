@@ -5,15 +5,13 @@ import re
 import numpy as np
 
 import lsopt
-from lsopt_plugins.formats import detection
+from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.lines import (
     MAX_ENTRIES,
     MAX_K,
     NUMBER,
     Header,
-    opening,
-    without_c_comments,
-    without_hash_comments,
+    numbers_of,
 )
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.models import Landscape
@@ -52,16 +50,13 @@ def _lines(links: np.ndarray, tables: np.ndarray) -> tuple[str, str]:
     return "\n".join(map(str, links.ravel().tolist())), "\n".join(map(repr, tables.ravel().tolist()))
 
 
-class NK(lsopt.Format):
+class NK(BuiltInFormat):
     """An NK landscape: `N K`, the variables of each subfunction, then the tables."""
 
     name = "nk"
 
-    def matches(self, text: lsopt.Text) -> bool:
-        return detection.is_landscape(text)
-
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        text = without_hash_comments(text)
+        text = numbers_of(text)
         header = Header.read(text, r"(\d+) (\d+)", "N K")
         n, k = _sizes(header, 0)
         optimum = _OPTIMUM.search(text.content)
@@ -77,17 +72,14 @@ class NK(lsopt.Format):
         return f"{n} {width - 1}\n{links}\n{tables}\n"
 
 
-class RMNK(lsopt.Format):
+class RMNK(BuiltInFormat):
     """Multi-objective ρMNK landscapes. Each objective is one instance."""
 
     name = "rmnk"
     suffix = ".dat"
 
-    def matches(self, text: lsopt.Text) -> bool:
-        return opening(text, 1)[0].startswith("p rmnk")
-
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        text = without_c_comments(text)
+        text = numbers_of(text)
         header = Header.read(text, rf"p rmnk {NUMBER} (\d+) (\d+) (\d+)", "p rMNK rho M N K")
         objectives = header.size(0, "the number of objectives", 1)
         n, k = _sizes(header, 1, objectives)

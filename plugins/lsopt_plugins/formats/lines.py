@@ -1,8 +1,12 @@
-"""The line structure that text formats share: comments, header lines and their limits."""
+"""The line structure that text formats share: comments, separators, header lines and their limits."""
 
+import functools
 import itertools
 import re
+import weakref
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import lsopt
 
@@ -12,27 +16,78 @@ MAX_K = 24
 
 NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _CONTENT = re.compile(r"\S.*")
-_SPACES = re.compile(r"\s\s++|[^\S ]")
 _HASH_COMMENT = re.compile(r"#.*")
 # A pattern that starts with a newline is searched many times faster than one that starts with ^.
-_C_COMMENT = re.compile(r"\n[ \t]*+[cC].*")
+_COMMENT_LINES = {marks: re.compile(rf"\n[ \t]*+[{marks}].*") for marks in ("cC", "%", "#")}
+_DECIMAL_COMMA = re.compile(r'[^\s,"]++\s++[^\s,]++\s++[-+.\d]++,\d')
+_LONGEST_OPENING_LINE = 2**20
+
+T = TypeVar("T")
 
 
-def without_hash_comments(text: lsopt.Text) -> lsopt.Text:
-    """Drop everything from a `#` to the end of its line. Lines keep their numbers."""
-    return lsopt.Text(text.name, _HASH_COMMENT.sub("", text.content))
+def per_file(function: Callable[[lsopt.Text], T]) -> Callable[[lsopt.Text], T]:
+    """Remember a result for as long as its file is held, since every format asks the same questions."""
+    results: weakref.WeakKeyDictionary[lsopt.Text, T] = weakref.WeakKeyDictionary()
+
+    @functools.wraps(function)
+    def remembered(text: lsopt.Text) -> T:
+        if text not in results:
+            results[text] = function(text)
+        return results[text]
+
+    return remembered
 
 
-def without_c_comments(text: lsopt.Text) -> lsopt.Text:
-    """Empty the lines that start with `c`. Lines keep their numbers."""
-    return lsopt.Text(text.name, _C_COMMENT.sub("\n", "\n" + text.content)[1:])
+def without_comment_lines(text: lsopt.Text, *kinds: str) -> lsopt.Text:
+    """Empty the lines that start with "cC", "%" or "#", as asked. Lines keep their numbers."""
+    content = text.content
+    for marks in kinds:
+        if (last := max(map(content.rfind, marks))) >= 0:
+            # Most comments are at the top, so what follows the last one is not searched.
+            end = content.find("\n", last) + 1 or len(content)
+            content = _COMMENT_LINES[marks].sub("\n", "\n" + content[:end])[1:] + content[end:]
+    return lsopt.Text(text.name, content)
 
 
-def opening(text: lsopt.Text, count: int) -> list[str]:
-    """The first lines that are neither blank nor comments, in lower case and with single spaces."""
-    lines = (found[0].partition("#")[0].lower() for found in _CONTENT.finditer(text.content))
-    kept = (_SPACES.sub(" ", line).rstrip() for line in lines if line and not line.startswith("c"))
-    return list(itertools.islice(itertools.chain(kept, itertools.repeat("")), count))
+def separator_of(line: str) -> str:
+    """The semicolon or comma between a line's fields, or "" if only spaces part them."""
+    if ";" in line:
+        return ";"
+    return "," if "," in line and not _DECIMAL_COMMA.match(line) else ""
+
+
+@per_file
+def numbers_of(text: lsopt.Text) -> lsopt.Text:
+    """A file of numbers with no comments, and with spaces for the separators and quotes of a spreadsheet."""
+    content = without_comment_lines(text, "cC", "%").content
+    plain = lsopt.Text(text.name, _HASH_COMMENT.sub("", content) if "#" in content else content)
+    for mark in filter(None, [separator_of(first_lines(plain, 1)[0]), '"']):
+        plain = lsopt.Text(text.name, plain.content.replace(mark, " "))
+    return plain
+
+
+def numbered_lines(text: lsopt.Text) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number."""
+    number, position = 1, 0
+    for line in _CONTENT.finditer(text.content):
+        number += text.content.count("\n", position, line.start())
+        position = line.end()
+        yield number, line[0]
+
+
+def first_lines(text: lsopt.Text, count: int) -> list[str]:
+    """The first lines that are not blank, and then empty strings up to `count`."""
+    found = itertools.islice(_CONTENT.finditer(text.content), count)
+    lines = [
+        text.content[line.start() : min(line.end(), line.start() + _LONGEST_OPENING_LINE)] for line in found
+    ]
+    return lines + [""] * (count - len(lines))
+
+
+@per_file
+def opening(text: lsopt.Text) -> list[str]:
+    """Up to twenty first lines of `numbers_of` that are not blank, in lower case and with single spaces."""
+    return [" ".join(line.lower().split()) for line in first_lines(numbers_of(text), 20) if line] or [""]
 
 
 def quote(words: str) -> str:

@@ -1,50 +1,45 @@
 """The JSON files of the PUBOi generator: polynomials over spins."""
 
+import contextlib
 import itertools
-import json
-import re
-import sys
 from typing import Any
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins.formats.lines import MAX_VARIABLES, quote
-from lsopt_plugins.formats.tokens import exact_number
+from lsopt_plugins.formats.detection import BuiltInFormat
+from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_whole
+from lsopt_plugins.formats.lines import MAX_VARIABLES
 from lsopt_plugins.formats.writing import decimals, describe, rows
 from lsopt_plugins.models import Polynomial, Weights
 
 _SENSES: dict[str, lsopt.Sense] = {"min": "min", "max": "max"}
 
 
-class PUBOi(lsopt.Format):
+class PUBOi(BuiltInFormat):
     """A polynomial over spins, in JSON, with the sense that it states."""
 
     name = "puboi"
     suffix = ".json"
 
-    def matches(self, text: lsopt.Text) -> bool:
-        return bool(re.match(r"\s*\{", text.content)) and '"problem"' in text.content
-
+    @collector_paused()
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        problem = _problem(text)
-        n, terms = problem.get("n"), problem.get("terms")
-        sense = _SENSES.get(str(problem.get("objective")).lower())
-        if type(n) is not int or not 1 <= n <= MAX_VARIABLES:
+        problem: Any = document_of(text).get("problem")
+        if not isinstance(problem, dict):
+            raise text.error(None, 'the JSON has no object "problem".')
+        n: Any = problem.get("n")
+        if not is_whole(n) or not 1 <= n <= MAX_VARIABLES:
             raise text.error(None, f'"n" must be a whole number from 1 to {MAX_VARIABLES:,}, not {n!r}.')
-        if not sense:
+        if not (sense := _SENSES.get(str(problem.get("objective")).lower())):
             raise text.error(None, '"objective" must be "min" or "max".')
-        if not isinstance(terms, list):
-            raise text.error(None, '"terms" must be a list.')
-        for number, term in enumerate(terms, 1):
-            if fault := _fault(term, n):
-                raise text.error(None, f"term {number}, {quote(json.dumps(term))}, {fault}.")
-        starts = np.cumsum([0, *(len(term["ids"]) for term in terms)])
-        variables = np.fromiter(itertools.chain.from_iterable(term["ids"] for term in terms), np.int32)
-        weights = Weights.from_array(np.array([term["w"] for term in terms], object))
-        sizes = f"polynomial, {n:,} variables, {len(terms):,} terms"
+        n, terms = int(n), Terms(text, problem, "terms")
+        starts, variables = _variables(terms, n)
+        weights = Weights.from_array(terms.weights("w"))
+        sizes = f"polynomial, {n:,} variables, {len(weights):,} terms"
         description = describe(sizes, weights, "each spin is 2·bit - 1")
-        return [lsopt.Reading("pubo", Polynomial(n, starts, variables, weights), sense, description)]
+        return [
+            lsopt.Reading("pubo", Polynomial(n, starts, variables, weights), sense, description, spin=True)
+        ]
 
     def write(self, model: Polynomial) -> str:
         if not isinstance(model, Polynomial):  # clauses have the same fields, with another meaning
@@ -55,29 +50,29 @@ class PUBOi(lsopt.Format):
         return f'{{"problem": {{{fields}, "terms": [\n{listed}\n]}}}}\n'
 
 
-def _problem(text: lsopt.Text) -> dict[str, Any]:
-    try:
-        document = json.loads(text.content, parse_float=exact_number)
-    except json.JSONDecodeError as error:
-        raise text.error(error.lineno, f"invalid JSON at column {error.colno}: {error.msg}.") from None
-    except (ValueError, RecursionError):
-        raise text.error(None, "the JSON is nested too deeply, or has too long a number.") from None
-    if not (isinstance(document, dict) and isinstance(document.get("problem"), dict)):
-        raise text.error(None, 'the JSON has no object "problem".')
-    return document["problem"]
+def _variables(terms: Terms, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each term's variables start, and the variables of all."""
+    lists = terms.column("ids")
+    if not set(map(type, lists)) <= {list}:
+        raise terms.error([type(ids) is list for ids in lists].index(False), 'needs a list "ids"')
+    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    owners = np.repeat(np.arange(len(lists)), lengths)
+    listed = list(itertools.chain.from_iterable(lists))
+    variables = _indices(listed, n)
+    if variables is None:
+        wrong = [is_whole(variable) and 0 <= variable < n for variable in listed].index(False)
+        raise terms.error(int(owners[wrong]), f"needs ids that are whole numbers from 0 to {n - 1}")
+    keys = np.sort(owners * n + variables)
+    if (repeated := keys[1:] == keys[:-1]).any():
+        raise terms.error(int(keys[repeated.argmax()] // n), "repeats a variable")
+    return np.concatenate([[0], np.cumsum(lengths)]), variables
 
 
-def _fault(term: Any, n: int) -> str:
-    """What is wrong with a term, if anything."""
-    if not (isinstance(term, dict) and isinstance(term.get("ids"), list)):
-        return 'needs a list "ids"'
-    weight, ids = term.get("w"), term["ids"]
-    if (
-        isinstance(weight, bool)
-        or not isinstance(weight, int | float)
-        or not abs(weight) <= sys.float_info.max
-    ):
-        return 'needs a finite number "w"'
-    if not all(type(variable) is int and 0 <= variable < n for variable in ids):
-        return f"needs ids that are whole numbers from 0 to {n - 1}"
-    return "repeats a variable" if len(set(ids)) < len(ids) else ""
+def _indices(listed: list[Any], n: int) -> np.ndarray | None:
+    """The list as an array, if it holds only whole numbers from 0 to n - 1."""
+    if set(map(type, listed)) <= {int, float}:
+        with contextlib.suppress(OverflowError):
+            values = np.fromiter(listed, float, len(listed))
+            if ((values >= 0) & (values < n) & (values == np.rint(values))).all():
+                return values.astype(np.int32)
+    return None

@@ -31,11 +31,12 @@ class Tokens:
 
     def __init__(self, text: lsopt.Text, start: int, stop: int | None = None, infinity: str = "") -> None:
         self.text = text
-        self._start = start
         self._infinity = infinity
         self._count = 0
         self._values = [np.empty(0)]
-        self._before_lines = [np.zeros(1, np.int64)]
+        self._line_starts = [np.zeros(0, np.int64)]
+        self._line_numbers = [np.zeros(0, np.int32)]
+        self._line, self._last_line = line_at(text, start), 0
         self._large: list[int | float] = []
         stop = len(text.content) if stop is None else stop
         # Blocks keep the temporary arrays small, whatever the size of the file.
@@ -45,9 +46,10 @@ class Tokens:
             self._add_block(start, end)
             start = end
         self.values = np.concatenate(self._values)
-        self.line_starts = np.concatenate([*self._before_lines, [self._count]])
-        """For each line, and for the end, the number of tokens before it."""
-        del self._values, self._before_lines
+        self.line_starts = np.concatenate([*self._line_starts, [self._count]])
+        """For each line that holds a token, and for the end, the number of tokens before it."""
+        self._lines = np.concatenate(self._line_numbers)
+        del self._values, self._line_starts, self._line_numbers
 
     def _add_block(self, start: int, end: int) -> None:
         block = self.text.content[start:end].encode("ascii", "replace")
@@ -55,10 +57,10 @@ class Tokens:
         characters = np.frombuffer(spaced, np.uint8)
         blank = characters == ord(" ")
         starts, ends = (np.flatnonzero(blank[1:] != blank[:-1]) + 1).reshape(-1, 2).T
-        newlines = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
-        self._before_lines.append(self._count + np.searchsorted(starts, newlines))
+        first_line, self._line = self._line, self._line + block.count(b"\n")
         if not starts.size:
             return
+        self._add_lines(block, starts, first_line)
         infinite = np.zeros(len(starts), bool)
         if self._infinity:
             letters = list((self._infinity + self._infinity.upper()).encode())
@@ -81,6 +83,17 @@ class Tokens:
         self._values.append(values)
         self._count += len(values)
 
+    def _add_lines(self, block: bytes, starts: np.ndarray, first_line: int) -> None:
+        """Note the lines whose first token is in this block. Blank lines take no memory."""
+        newlines = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
+        before = np.concatenate([[0], np.searchsorted(starts, newlines), [len(starts)]])
+        filled = np.flatnonzero(np.diff(before))
+        filled = filled[first_line + filled > self._last_line]  # one may go on from the previous block
+        if filled.size:
+            self._line_starts.append(self._count + before[filled])
+            self._line_numbers.append((first_line + filled).astype(np.int32))
+            self._last_line = first_line + int(filled[-1])
+
     def _bad_word(self, start: int, end: int) -> lsopt.InputError:
         word = next(
             word
@@ -93,9 +106,14 @@ class Tokens:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def first_width(self) -> int:
+        """The number of tokens on the first line."""
+        return int(self.line_starts[1]) if len(self) else 0
+
     def line(self, index: int) -> int:
         """The line of the file that holds a token."""
-        return line_at(self.text, self._start) + int(np.searchsorted(self.line_starts, index, "right")) - 1
+        return int(self._lines[np.searchsorted(self.line_starts, index, "right") - 1])
 
     def error(self, index: int, cause: str) -> lsopt.InputError:
         """Build the error for a token, or for the last one if `index` is past the end."""
@@ -136,7 +154,7 @@ class Tokens:
         low, high = np.searchsorted(self.line_starts, [first, len(self) if last is None else last])
         starts = self.line_starts[low : high + 1]
         widths = np.diff(starts)
-        wrong = (widths != width) & (widths != 0)
+        wrong = widths != width
         if wrong.any():
             row = wrong.argmax()
             raise self.error(int(starts[row]), f"expected {width} numbers ({form}), found {widths[row]}.")

@@ -1,12 +1,15 @@
 """Spells out models: their numbers for writers, so that reading back loses nothing, and their summary."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
 import numpy as np
 
-from lsopt_plugins.models import Weights
+import lsopt
+from lsopt_plugins.models import Quadratic, Weights
+from lsopt_plugins.weights import FLOAT_DIGITS
 
 
 def decimals(weights: Weights) -> list[Decimal]:
@@ -16,9 +19,20 @@ def decimals(weights: Weights) -> list[Decimal]:
     return [Decimal(repr(value)) for value in weights.values.tolist()]
 
 
+def merged(model: Quadratic, format_name: str, halved: bool = False) -> dict[tuple[int, int], Decimal]:
+    """Each pair i ≤ j once, with the sum of its weights; off the diagonal, with half of it if `halved`."""
+    matrix: dict[tuple[int, int], Decimal] = defaultdict(Decimal)
+    for (i, j), weight in zip(model.entries.tolist(), decimals(model.weights), strict=True):
+        matrix[min(i, j), max(i, j)] += weight / 2 if halved and i != j else weight
+    for weight in matrix.values() if model.weights.exact else ():
+        if weight % 1 and len(weight.normalize().as_tuple().digits) > FLOAT_DIGITS:
+            raise lsopt.InputError(f"Format {format_name} cannot hold the entry {weight} exactly; use coo.")
+    return matrix
+
+
 def entry_lines(pairs: np.ndarray, weights: Iterable[Decimal]) -> str:
-    """One line `i j w` per entry."""
-    return "".join(f"{i} {j} {weight}\n" for (i, j), weight in zip(pairs.tolist(), weights, strict=True))
+    """One line `i j w` per entry. No weight has an exponent, for dimod skips such a line in silence."""
+    return "".join(f"{i} {j} {weight:f}\n" for (i, j), weight in zip(pairs.tolist(), weights, strict=True))
 
 
 def rows(items: np.ndarray, starts: np.ndarray) -> list[list[int]]:

@@ -1,11 +1,10 @@
 """The maximum cut of a weighted graph."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins import in_memory
 from lsopt_plugins.models import Graph, Weights
 from lsopt_plugins.problems import _graphs, _sparse
 from lsopt_plugins.problems._pairwise import PairwiseProblem
@@ -41,12 +40,6 @@ class MaxCut(PairwiseProblem):
             return Graph(self.n, edges, Weights(np.ones(len(edges), np.int64)))
         largest = 1 if self.weights == "signed" else 100
         return Graph(self.n, edges, _sparse.random_signed(rng, len(edges), largest))
-
-    def read(self, edges: Any) -> lsopt.Reading:
-        """What `lsopt.solve` makes of a list of edges."""
-        model = in_memory.graph(edges)
-        description = f"graph, {model.n:,} nodes counted from 0, {len(model.edges):,} edges"
-        return lsopt.Reading(self.name, model, self.sense, description)
 
     def build(self, model: Graph, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign = self.sign(model, sense)

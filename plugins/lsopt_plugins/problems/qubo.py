@@ -1,12 +1,9 @@
 """Quadratic unconstrained binary optimisation, and Ising models."""
 
-from typing import Any
-
 import numpy as np
 
 import lsopt
-from lsopt_plugins import in_memory
-from lsopt_plugins.models import Quadratic
+from lsopt_plugins.models import DenseQuadratic, Quadratic
 from lsopt_plugins.problems import _penalties, _sparse
 from lsopt_plugins.problems._pairwise import PairwiseProblem
 
@@ -32,12 +29,6 @@ class QUBO(PairwiseProblem):
         entries = np.concatenate([np.arange(self.n).repeat(2).reshape(-1, 2), pairs])
         return Quadratic(self.n, entries, _sparse.random_signed(rng, len(entries), self.largest))
 
-    def read(self, matrix: Any) -> lsopt.Reading:
-        """What `lsopt.solve` makes of a matrix."""
-        model = in_memory.quadratic(matrix)
-        description = f"matrix, {model.n:,} variables, {len(model.entries):,} entries; the objective is x'Qx"
-        return lsopt.Reading(self.name, model, self.sense, description)
-
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
         data = instance.data
         if _penalties.may_have_penalties(
@@ -46,7 +37,8 @@ class QUBO(PairwiseProblem):
             return _penalties.SOLVERS
         return ("annealing",)
 
-    def build(self, model: Quadratic, sense: lsopt.Sense | None = None) -> lsopt.Instance:
+    def build(self, model: Quadratic | DenseQuadratic, sense: lsopt.Sense | None = None) -> lsopt.Instance:
+        model = model.sparse() if isinstance(model, DenseQuadratic) else model
         sign = self.sign(model, sense)
         weights, unit = _sparse.integers(model.weights, 8 if model.spin else 1)
         weights *= sign

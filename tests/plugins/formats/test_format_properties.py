@@ -14,7 +14,9 @@ import lsopt
 from lsopt_plugins.models import Clauses, Graph, Landscape, Polynomial, Quadratic, Weights
 
 NAMES = ["nk", "rmnk", "maxcut", "orlib", "biqmac", "mqlib", "qbsolv", "coo", "puboi", "cnf", "wcnf"]
-HALVING = {"orlib", "biqmac", "mqlib"}
+NAMES += ["ising", "dimacs-graph"]
+GRAPHS = {"maxcut", "dimacs-graph"}
+MERGING = {"orlib", "biqmac", "mqlib", "qbsolv"}
 every_format = pytest.mark.parametrize("name", NAMES)
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
@@ -37,7 +39,7 @@ def models(draw, name):
         links = np.array(draw(sized(st.permutations(range(n)), n)))[:, : k + 1]
         return Landscape(links, np.resize(draw(sized(FLOATS, 7)), (n, 2 << k)))
     m = draw(st.integers(0, 6))
-    kinds = [SMALL, DECIMALS] if name in HALVING else [SMALL, DECIMALS, INTEGERS, FLOATS]
+    kinds = [SMALL, DECIMALS] if name in MERGING else [SMALL, DECIMALS, INTEGERS, FLOATS]
     numbers = np.array(draw(sized(draw(st.sampled_from(kinds)), m)))
     if name in ("puboi", "cnf", "wcnf"):
         rows = draw(sized(st.lists(variable, max_size=4, unique=name == "puboi"), m))
@@ -48,11 +50,11 @@ def models(draw, name):
         hard = np.array(draw(sized(st.booleans(), m)), bool) & (name == "wcnf")
         weights = Weights.from_array(np.where(hard, 0, numbers) if name == "wcnf" else np.ones(m))
         return Clauses(n, starts, variables, positive, weights, hard)
-    pair = st.lists(variable, min_size=2, max_size=2, unique=name == "maxcut")
+    pair = st.lists(variable, min_size=2, max_size=2, unique=name in GRAPHS)
     pairs, weights = np.array(draw(sized(pair, m)), int).reshape(m, 2), Weights.from_array(numbers)
-    if name == "maxcut":
+    if name in GRAPHS:
         return Graph(n, pairs, weights)
-    return Quadratic(n, pairs, weights, spin=name == "coo" and draw(st.booleans()))
+    return Quadratic(n, pairs, weights, spin=name == "ising" or (name == "coo" and draw(st.booleans())))
 
 
 def values(model):
@@ -84,10 +86,10 @@ def test_written_models_read_back_however_spaced(name, data):
     spaced = "\n" + content.replace(" ", " \t").replace("\n", " \n\n ").rstrip()
     for variant in content, spaced:
         assert values(read(name, variant)) == values(model)
-        assert matching(variant) in (
-            [name],
-            *([["maxcut"], ["biqmac", "mqlib"]] * (name in ("biqmac", "mqlib"))),
-        )
+        if name in ("biqmac", "mqlib"):
+            assert matching(variant) in (["maxcut"], ["maxcut", "biqmac", "mqlib", "ising"])
+        else:
+            assert matching(variant) == [name]
 
 
 @every_format
@@ -103,8 +105,10 @@ def test_a_lost_or_repeated_line_is_refused(name, data):
         cut = "".join(lines[:-1]) + lines[-1].rstrip().rpartition(" ")[0]
         damaged = [cut]
     else:
+        # A comment or a `p cnf` line may be left out, and a DIMACS graph may list an edge twice.
+        assume(name not in ("cnf", "ising", "dimacs-graph") or index > (name == "ising"))
         damaged = ["".join(lines[:index] + lines[index + 1 :]), "".join(lines[: index + 1] + lines[index:])]
-    for variant in damaged:
+    for variant in damaged[: 1 if name == "dimacs-graph" else 2]:
         with pytest.raises(lsopt.InputError, match=r"^file"):
             read(name, variant)
 
