@@ -12,8 +12,10 @@ from lsopt.engine.budget import Budget
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import open_device
 from lsopt.learning import task as task_module
+from lsopt.learning.gradients import ShardedDifferentiator
 from lsopt.learning.task import TrainingTask
 from lsopt.results.result import Cost
+from lsopt_plugins.heads.softmax import Softmax
 from lsopt_plugins.trainers import _advantages, ppo, reinforce
 from lsopt_plugins.trainers._adam import Adam
 from support import agent_for, feature_gains, make, parameters
@@ -87,6 +89,35 @@ def test_the_first_ppo_update_follows_the_policy_gradient(case, trainer):
         task, {"beta": 5.0}, recording, (recording.returns - expected_return)[recording.episode].float(), adam
     )
     assert_close(steps[0] * STEPS, exact, 0.15)
+
+
+@pytest.mark.parametrize(
+    "terms", [None, {}, {"penalty": 3.0}, {"clip": 0.1}, {"penalty": 500.0, "clip": 0.3}]
+)
+def test_the_compiled_surrogate_has_the_gradient_that_autograd_finds(terms):
+    found = make("nk:n=19,k=1+nk:n=5,k=1")
+    agent = agent_for(found, head="softmax")
+    task = TrainingTask(Evaluator(agent, found, open_device()), Budget(9), lsopt.Plan(1, 300), 0, Cost())
+    before = torch.tensor(parameters(agent, found, spread=0.5)[0])
+    recording, rng = task.record(before.numpy()), np.random.default_rng(0)
+    agent.head.temperature = 0.7
+    decisions = torch.tensor(rng.permutation(len(recording)))
+    advantage = torch.tensor(rng.normal(size=len(decisions))).float()
+    old = None if terms is None else task.differentiator.log_probabilities(before, recording, decisions)
+    arguments = before + torch.tensor(rng.normal(0, 0.1, len(before))), recording, decisions, advantage, old
+    compiled = task.differentiator.surrogate_gradient(*arguments, **terms or {})
+    in_torch = ShardedDifferentiator(agent, found.shape, open_device("debug"))
+    assert_close(compiled, in_torch.surrogate_gradient(*arguments, **terms or {}), 2e-3)
+    agent.head.softmax_temperature = lambda: None  # the same kernels of the network, under autograd's loss
+    assert_close(compiled, task.differentiator.surrogate_gradient(*arguments, **terms or {}), 2e-5)
+
+
+def test_a_head_with_another_distribution_is_not_taken_for_a_softmax():
+    class Flat(Softmax):
+        def log_probabilities(self, scores, mask):
+            return (0 * scores).log_softmax(-1)
+
+    assert (Softmax(temperature=2).softmax_temperature(), Flat().softmax_temperature()) == (2, None)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import torch
 
 from lsopt.engine.selection import open_device
 from lsopt.interfaces.agent import Shape
-from lsopt.learning import gradients
+from lsopt.learning import passes
 from lsopt_plugins.networks.deepsets import DeepSets
 from support import agent_for, features_of, make, parameters, roll
 
@@ -49,10 +49,10 @@ def test_compiled_deepsets_equals_torch_and_the_formula(options):
     rows, sizes = torch.tensor([3, 0, 1, 2]), torch.tensor([37, 16, 1, 21])
     slopes = torch.tensor(rng.normal(size=(4, SHAPE.stride))) * (torch.arange(SHAPE.stride) < sizes[:, None])
 
-    compiled, compiled_pull = gradients._CompiledPasses(network, SHAPE, open_device())(
+    compiled, compiled_pull = passes.CompiledPasses(network, SHAPE, open_device())(
         weights, features, rows, sizes
     )
-    automatic, automatic_pull = gradients._autograd(network, weights, features, rows, sizes)
+    automatic, automatic_pull = passes.autograd_passes(network, weights, features, rows, sizes)
     for i, (row, size) in enumerate(zip(rows, sizes, strict=True)):
         expected = plain_deepsets(network, weights.numpy(), features[row, :, :size].T.numpy())
         np.testing.assert_allclose(automatic[i, :size].detach(), expected, atol=1e-4)

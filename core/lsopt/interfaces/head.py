@@ -19,6 +19,11 @@ class Head(Plugin, Stateful, ABC):
     equivariant: ClassVar[bool] = True
     """Whether reordering the scores reorders the choices in the same way. The kit checks it."""
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "log_probabilities" in vars(cls) and "softmax_temperature" not in vars(cls):
+            cls.softmax_temperature = Head.softmax_temperature  # type: ignore[method-assign]
+
     @abstractmethod
     def choose(self, p: Any, s: Any, scores: Any) -> int:
         """Return a move below `p.moves`. `scores` may be overwritten."""
@@ -29,6 +34,14 @@ class Head(Plugin, Stateful, ABC):
         Gradient trainers sample by softmax for a head that has none.
         """
         raise NotImplementedError
+
+    def softmax_temperature(self) -> float | None:
+        """Optional: say that `log_probabilities` is a plain softmax, which gradient trainers do faster.
+
+        Returns:
+            The number by which the scores are divided, or None for any other distribution.
+        """
+        return None
 
     @property
     def has_distribution(self) -> bool:

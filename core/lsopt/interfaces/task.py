@@ -1,5 +1,6 @@
 """What a trainer is given: a task that runs batches of episodes, and the recordings that it hands out."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -103,6 +104,37 @@ class Differentiator(ABC):
 
         Returns:
             The gradient of the whole sum in `params`, as float64.
+        """
+
+    @abstractmethod
+    def surrogate_gradient(
+        self,
+        params: "Tensor",
+        recording: Recording,
+        decisions: "Tensor",
+        advantage: "Tensor",
+        old: "Tensor | None" = None,
+        *,
+        penalty: float = 0.0,
+        clip: float = math.inf,
+    ) -> "Tensor":
+        """`gradient` of the sum that REINFORCE and PPO maximise. With a softmax head it is much faster.
+
+        A decision adds min(ratio · advantage, clipped ratio · advantage) - penalty · KL(old‖new), where the
+        ratio is the new probability of its move over the old one.
+
+        Args:
+            params: The network's parameters, on `task.torch_device`.
+            recording: What `task.record` gave.
+            decisions: Indices of its decisions.
+            advantage: A float32 for each of `decisions`.
+            old: Their `log_probabilities` under an earlier policy. None stands for the present one, which
+                gives the plain policy gradient.
+            penalty: The weight of the divergence.
+            clip: How far from 1 the ratio counts.
+
+        Returns:
+            The gradient in `params`, as float64.
         """
 
 

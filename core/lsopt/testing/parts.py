@@ -90,16 +90,16 @@ def _passes(subject: Subject, device: str | None, features: Any = None) -> tuple
     """The scores of real moves, and a function for a gradient. From the kernels, or with no device torch."""
     import torch
 
-    from lsopt.learning import gradients
+    from lsopt.learning import passes
 
     network, weights, drawn, sizes = _network_inputs(subject)
     shape, arguments = subject.instances.shape, (weights, drawn if features is None else features)
     with torch.enable_grad():
         if device:
-            kernels = gradients._CompiledPasses(network, shape, subject.device(device))
+            kernels = passes.CompiledPasses(network, shape, subject.device(device))
             scores, pull_back = kernels(*arguments, torch.arange(2), sizes)
         else:
-            scores, pull_back = gradients._autograd(network, *arguments, torch.arange(2), sizes)
+            scores, pull_back = passes.autograd_passes(network, *arguments, torch.arange(2), sizes)
         require(scores.ndim == 2 and scores.shape[1] >= shape.moves, "Scores must be [batch, move].")
         counts = sizes if _scores_moves(subject, network) else torch.full((2,), shape.moves)
         real = scores[torch.arange(scores.shape[1]) < counts[:, None]]

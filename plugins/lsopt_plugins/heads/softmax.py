@@ -18,6 +18,9 @@ class Softmax(lsopt.Head):
     def choose(self, p: Any, s: Any, scores: Any) -> int:
         return lsopt.sample_softmax(p, scores, self.temperature)
 
+    def softmax_temperature(self) -> float:
+        return self.temperature
+
     def log_probabilities(self, scores: "Tensor", mask: "Tensor") -> "Tensor":
         # Each pass skipped here is one less in the backward direction too.
         scaled = scores if self.temperature == 1 else scores / self.temperature

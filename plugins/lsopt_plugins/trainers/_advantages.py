@@ -33,7 +33,7 @@ def against_critic(
     steps = torch.arange(scores.shape[1], device=scores.device)
     live = steps < recording.lengths[:, None]
     ahead = (scores[:, -1:] - scores).float()
-    basis = _basis(recording, steps, repeats) * live
+    basis = _basis(recording, steps, live, repeats)
     flat = basis.flatten(1)
     moments = {"gram": flat @ flat.T, "target": flat @ ahead.flatten()}
     for key, moment in moments.items():
@@ -55,7 +55,7 @@ def _usual_returns(returns: Tensor, repeats: int) -> Tensor:
     return returns.mean() + trust * siblings.flatten()
 
 
-def _basis(recording: lsopt.Recording, steps: Tensor, repeats: int) -> Tensor:
+def _basis(recording: lsopt.Recording, steps: Tensor, live: Tensor, repeats: int) -> Tensor:
     """Functions of the time left, the score so far and the gap between it and the current value."""
     score = (recording.scores - _usual_returns(recording.scores[:, -1], repeats)[:, None]).float()
     score = score / (score[:, -1].std(correction=0) + score.std(correction=0) / 4 + 1e-12)
@@ -66,7 +66,8 @@ def _basis(recording: lsopt.Recording, steps: Tensor, repeats: int) -> Tensor:
     levels = [torch.ones_like(score), softened, torch.sigmoid(-2 * score)]
     nearness = [torch.exp(-gap.abs() / scale) for scale in _GAP_SCALES]
     states = torch.stack([*levels, score, *(level * near for level in levels for near in nearness)])
-    return torch.cat([states, states * left, states * left.sqrt()])
+    times = torch.stack([torch.ones_like(left), left, left.sqrt()]) * live
+    return (times[:, None] * states).flatten(0, 1)
 
 
 def _discounted(terms: Tensor, factor: float) -> Tensor:

@@ -83,11 +83,6 @@ class GradientTrainer(lsopt.Trainer):
         """Move `adam.params` uphill, and return figures to record."""
 
 
-def chosen(log_probabilities: "Tensor", moves: "Tensor") -> "Tensor":
-    """The entry of the move made, for each decision."""
-    return log_probabilities.gather(1, moves[:, None])[:, 0]
-
-
 def entropy(log_probabilities: "Tensor") -> float:
     return float(-(log_probabilities.exp() * log_probabilities).sum(1).mean())
 
@@ -95,4 +90,11 @@ def entropy(log_probabilities: "Tensor") -> float:
 def sample(task: lsopt.Task, recording: lsopt.Recording, count: int) -> "Tensor":
     """Up to `count` distinct decisions, in random order."""
     picks = task.rng.choice(len(recording), min(count, len(recording)), replace=False)
-    return recording.step.new_tensor(np.asarray(picks))
+    return indices(recording, np.asarray(picks))
+
+
+def indices(recording: lsopt.Recording, picks: np.ndarray) -> "Tensor":
+    """Indices of decisions, on the recording's device."""
+    import torch
+
+    return torch.as_tensor(picks, device=recording.step.device)

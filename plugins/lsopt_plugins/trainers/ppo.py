@@ -1,6 +1,5 @@
 """Proximal policy optimisation (Schulman et al. 2017), with a KL penalty or a clipped ratio."""
 
-import functools
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Literal
 
@@ -26,10 +25,8 @@ class _Ppo(gradient.GradientTrainer):
     fresh_adam: bool = lsopt.option(False, "Whether Adam forgets its moments at each generation.")
 
     @abstractmethod
-    def surrogate(
-        self, memory: lsopt.Memory, ratio: "Tensor", advantage: "Tensor", new: "Tensor", old: "Tensor"
-    ) -> "Tensor":
-        """The objective, summed over decisions."""
+    def restraint(self, memory: lsopt.Memory) -> dict[str, float]:
+        """What keeps the policy near the old one: the `penalty` or the `clip` of `surrogate_gradient`."""
 
     def adapt(self, memory: lsopt.Memory, divergence: float) -> dict[str, float]:
         return {}
@@ -47,20 +44,16 @@ class _Ppo(gradient.GradientTrainer):
         if not len(decisions):
             return {}
         old = differentiator.log_probabilities(adam.params, recording, decisions)
-        moves, advantage = recording.move[decisions], advantage[decisions]
-        old_chosen = gradient.chosen(old, moves)
-
-        def objective(first: int, new: "Tensor", part: slice) -> "Tensor":
-            here = slice(first + part.start, first + part.start + len(new))
-            ratio = (gradient.chosen(new, moves[here]) - old_chosen[here]).exp()
-            return self.surrogate(memory, ratio, advantage[here], new, old[here])
-
+        advantage, restraint = advantage[decisions], self.restraint(memory)
         if self.fresh_adam:
             adam.forget()
         size = -(-len(decisions) // self.epochs)
         for first in range(0, len(decisions), size):
-            some = decisions[first : first + size]
-            total = differentiator.gradient(adam.params, recording, some, functools.partial(objective, first))
+            part = slice(first, first + size)
+            some = decisions[part]
+            total = differentiator.surrogate_gradient(
+                adam.params, recording, some, advantage[part], old[part], **restraint
+            )
             adam.ascend(total / len(some))
         some, old = decisions[:1024], old[:1024]
         new = differentiator.log_probabilities(adam.params, recording, some)
@@ -77,9 +70,11 @@ class _Ppo(gradient.GradientTrainer):
         if self.minibatch == "share":
             picks = task.rng.permutation(len(usable))
         else:
-            _, firsts, counts = np.unique(episode[usable], return_index=True, return_counts=True)
+            counts = np.bincount(episode[usable])
+            counts = counts[counts > 0]
+            firsts = np.cumsum(counts) - counts
             picks = (firsts + task.rng.random((self.epochs, len(counts))) * counts).astype(np.int64).ravel()
-        return recording.step.new_tensor(usable[picks])
+        return gradient.indices(recording, usable[picks])
 
 
 def _divergence(old: "Tensor", new: "Tensor") -> "Tensor":
@@ -101,10 +96,8 @@ class PpoKl(_Ppo):
     def initialise(self, task: lsopt.Task) -> lsopt.Memory:
         return {"policy": task.initial(), "beta": self.beta}
 
-    def surrogate(
-        self, memory: lsopt.Memory, ratio: "Tensor", advantage: "Tensor", new: "Tensor", old: "Tensor"
-    ) -> "Tensor":
-        return ratio @ advantage - memory["beta"] * _divergence(old, new)
+    def restraint(self, memory: lsopt.Memory) -> dict[str, float]:
+        return {"penalty": memory["beta"]}
 
     def adapt(self, memory: lsopt.Memory, divergence: float) -> dict[str, float]:
         factor = 0.5 if divergence < self.target / 1.5 else 2.0 if divergence > self.target * 1.5 else 1.0
@@ -118,7 +111,5 @@ class PpoClip(_Ppo):
     name = "ppo-clip"
     clip: float = lsopt.option(0.2, "How far from 1 the ratio may move.", above=0, maximum=10)
 
-    def surrogate(
-        self, memory: lsopt.Memory, ratio: "Tensor", advantage: "Tensor", new: "Tensor", old: "Tensor"
-    ) -> "Tensor":
-        return (ratio * advantage).minimum(ratio.clamp(1 - self.clip, 1 + self.clip) * advantage).sum()
+    def restraint(self, memory: lsopt.Memory) -> dict[str, float]:
+        return {"clip": self.clip}

@@ -37,9 +37,6 @@ def policy_gradient(
 ) -> "Tensor":
     import torch
 
-    def objective(log_probabilities: "Tensor", part: slice) -> "Tensor":
-        return gradient.chosen(log_probabilities, recording.move[part]) @ advantage[part]
-
     everything = torch.arange(len(recording), device=params.device)
-    total = task.differentiator.gradient(params, recording, everything, objective)
+    total = task.differentiator.surrogate_gradient(params, recording, everything, advantage)
     return total * recording.every / len(recording.returns)
