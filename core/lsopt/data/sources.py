@@ -53,10 +53,9 @@ class Source:
         reading = readings[number - 1]
         sense = sense or reading.sense
         named = [] if problem is None else [registry.create(BitProblem, problem)]
-        instance = registry.create(BitProblem, problem_for(reading.problem, named)).instance(
-            reading.model, sense
-        )
-        require_effect(named, [instance.problem], name)
+        builder = registry.create(BitProblem, problem_for(reading.problem, named))
+        require_effect(named, [builder], name)
+        instance = builder.instance_to_solve(reading.model, sense)
         parts = [f"Read as {kind}: {reading.description}", f"{sense}imised"]
         if len(readings) > 1:
             parts.append(f"--index {number} of {len(readings)}")

@@ -8,6 +8,7 @@ import numpy as np
 
 from lsopt import lanes
 from lsopt.interfaces.exact_solver import ExactSolver
+from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance, Problem, State
 from lsopt.interfaces.structure import Structure
 from lsopt.primitives import below
@@ -40,6 +41,10 @@ class BitProblem(Problem):
     def structure(self, instance: Instance) -> Structure | None:
         """Which bits share a term, if that is known. Reheating, merging and look-ahead use it."""
         return None
+
+    def instance_to_solve(self, model: Any, sense: Sense | None = None) -> Instance:
+        """`instance`, for `solve` and `score`. It may be one of another problem that searches it faster."""
+        return self.instance(model, sense)
 
     def solvers(self, instance: Instance) -> Sequence[str]:
         """The searches or shipped policies that `solve` uses on this instance, the likeliest first.

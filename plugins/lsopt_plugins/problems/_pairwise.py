@@ -5,11 +5,18 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins.problems import _sparse
+from lsopt_plugins.models import Graph
+from lsopt_plugins.problems import _dense, _sparse
 
 
 class PairwiseProblem(_sparse.SparseProblem):
     """Maximises Σ linear[i]·x[i] + Σ coupling·x[i]·x[j] over bits. A flip costs the variable's degree."""
+
+    def instance_to_solve(self, model: Any, sense: lsopt.Sense | None = None) -> lsopt.Instance:
+        # A subclass of another name may search or score in its own way.
+        if self.name == ("maxcut" if isinstance(model, Graph) else "qubo") and _dense.suits(model):
+            return _dense.DenseProblem().instance(model, sense or self.sense)
+        return self.instance(model, sense)
 
     def assemble(
         self, linear: np.ndarray, pairs: np.ndarray, couplings: np.ndarray, ceiling: int, **fields: Any

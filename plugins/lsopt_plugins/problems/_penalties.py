@@ -1,11 +1,15 @@
 """Tells QUBOs that may hold constraints, written as penalties, from plain ones such as spin glasses."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 SOLVERS = ("ejection-chains", "annealing", "tabu")
 """What `solve` tries on a model that may have penalties."""
+
+Links = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""For each link of some bits: the place of its bit among them, the bit at its other end, and its coupling."""
 
 _SAMPLED_BITS = 64
 _LOPSIDED, _CHANCE = 0.25, 3.0  # the net share of one sign, and the standard errors that chance may add
@@ -21,12 +25,23 @@ def may_have_penalties(
     Bit i has the neighbours and couplings from `starts[i]` to `starts[i + 1]`. A wrong yes costs a part of
     the budget in trials, and a wrong no costs the answer, so any one mark of a penalty is enough.
     """
-    bits = np.flatnonzero(np.diff(starts))
-    if not len(bits):
+
+    def links_of(bits: np.ndarray) -> Links:
+        lengths = starts[bits + 1] - starts[bits]
+        rows = np.repeat(np.arange(len(bits)), lengths)
+        links = (starts[bits] - np.cumsum(lengths) + lengths)[rows] + np.arange(len(rows))
+        return rows, neighbours[links], couplings[links]
+
+    return has_marks(linear, np.flatnonzero(np.diff(starts)), links_of)
+
+
+def has_marks(linear: np.ndarray, coupled: np.ndarray, links_of: Callable[[np.ndarray], Links]) -> bool:
+    """`may_have_penalties`, however the couplings are held. `coupled` lists the bits that have any."""
+    if not len(coupled):
         return False
-    bits = bits[:: len(bits) // _SAMPLED_BITS | 1]
-    rows, links = _links_of(bits, starts)
-    weights = couplings[links].astype(float)
+    bits = coupled[:: len(coupled) // _SAMPLED_BITS | 1]
+    rows, neighbours, couplings = links_of(bits)
+    weights = couplings.astype(float)
     sizes = np.abs(weights)
     fields = np.abs(linear[bits] + np.bincount(rows, weights) / 2)
     if not fields.any() and sizes.min() == sizes.max():
@@ -38,21 +53,14 @@ def may_have_penalties(
         return True
     # A squared sum links all its bits, and whatever its signs, each triangle's product has the same sign.
     heaviest = np.lexsort((sizes, rows))[np.cumsum(np.bincount(rows)) - 1]
-    far_rows, far_links = _links_of(neighbours[links[heaviest]], starts)
+    far_rows, far_neighbours, far_couplings = links_of(neighbours[heaviest])
     _, near, far = np.intersect1d(
-        rows * len(linear) + neighbours[links],
-        far_rows * len(linear) + neighbours[far_links],
+        rows * len(linear) + neighbours,
+        far_rows * len(linear) + far_neighbours,
         assume_unique=True,
         return_indices=True,
     )
-    return _lopsided(weights[heaviest][rows[near]] * weights[near] * couplings[far_links[far]])
-
-
-def _links_of(bits: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each link of these bits, the place of its bit in `bits`, and its own place in the model."""
-    lengths = starts[bits + 1] - starts[bits]
-    rows = np.repeat(np.arange(len(bits)), lengths)
-    return rows, (starts[bits] - np.cumsum(lengths) + lengths)[rows] + np.arange(len(rows))
+    return _lopsided(weights[heaviest][rows[near]] * weights[near] * far_couplings[far])
 
 
 def _lopsided(values: np.ndarray) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.models import Exact, Weights
+from lsopt_plugins.weights import blocks
 
 MAX_GENERATED = 50_000_000
 """The most variables that the terms of one generated instance may list."""
@@ -44,14 +45,27 @@ def integers(weights: Weights, reach: int) -> tuple[np.ndarray, float]:
 
     If they must be rounded none becomes zero, so a solution that meets the bound still is optimal.
     """
-    sizes = np.abs(weights.values.astype(np.float64))
-    exponent = math.frexp(sizes.max(initial=0))[1]
-    spare = 62 - math.frexp((np.ldexp(sizes, -exponent).sum() + 1) * reach)[1] - exponent
+    shift, unit = scaling(weights, reach)
+    return shifted(weights.values, shift), unit
+
+
+def scaling(weights: Weights, reach: int) -> tuple[int | None, float]:
+    """The power of two by which `integers` multiplies (None if the weights fit as they are), and its unit."""
+    exponent = math.frexp(max((np.abs(block).max() for block in blocks(weights.values)), default=0))[1]
+    total = sum(np.ldexp(np.abs(block, dtype=float), -exponent).sum() for block in blocks(weights.values))
+    spare = 62 - math.frexp((total + 1) * reach)[1] - exponent
     if weights.exact and spare >= 0:
-        return weights.values.astype(np.int64), 1 / weights.denominator
+        return None, 1 / weights.denominator
     spare = min(spare, 1000)
-    rounded = np.maximum(np.rint(np.ldexp(sizes, spare)), 1) * np.sign(weights.values)
-    return rounded.astype(np.int64), 2.0**-spare / weights.denominator
+    return spare, 2.0**-spare / weights.denominator
+
+
+def shifted(values: np.ndarray, shift: int | None) -> np.ndarray:
+    """A new array of the values times 2^shift, rounded to integers but never to zero."""
+    if shift is None:
+        return values.astype(np.int64)
+    sizes = np.maximum(np.rint(np.ldexp(np.abs(values, dtype=float), shift)), 1)
+    return (sizes * np.sign(values)).astype(np.int64)
 
 
 def sums(indices: np.ndarray, values: np.ndarray, n: int) -> np.ndarray:
