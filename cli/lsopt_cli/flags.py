@@ -35,6 +35,14 @@ computing = together(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 force = click.option("--force", is_flag=True, help="Overwrite existing output.")
+against_the_best = together(
+    path("--best-known", "Best known objectives: a CSV file of names and values, or one number.", "FILE"),
+    click.option(
+        "--relative/--absolute",
+        default=None,
+        help="Compare scores relative to each instance's best.  [default: where their mean would mislead]",
+    ),
+)
 file_format = spec("--format", "The format of instance files.  [default: detected]")
 testing = together(
     path("--test", "Test instances: a file or a folder."),

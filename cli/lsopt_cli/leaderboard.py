@@ -1,5 +1,7 @@
 """`lsopt leaderboard`."""
 
+from typing import Any
+
 import click
 
 import lsopt
@@ -11,6 +13,17 @@ _FORMATS = click.Choice(["terminal", "markdown", "csv", "json", "latex", "html"]
 @click.command("leaderboard")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--against", metavar="NAME", help="The row to test against.  [default: tuned tabu]")
+@click.option("--test", default="t", metavar="NAME", help="The paired test: t or wilcoxon.  [default: t]")
+@flags.against_the_best
+@click.option(
+    "--tolerance", default=0.0, metavar="GAP", help="The gap that counts as a success, such as 0.01."
+)
+@click.option(
+    "--show",
+    multiple=True,
+    metavar="PART",
+    help="summary, rankings or instances. May be repeated.  [default: the first two]",
+)
 @click.option(
     "--format",
     type=_FORMATS,
@@ -23,18 +36,13 @@ _FORMATS = click.Choice(["terminal", "markdown", "csv", "json", "latex", "html"]
 @flags.force
 @flags.as_json
 def command(
-    paths: tuple[str, ...],
-    against: str | None,
-    format: str | None,
-    out: tuple[str, ...],
-    force: bool,
-    as_json: bool,
+    paths: tuple[str, ...], format: str | None, out: tuple[str, ...], as_json: bool, **arguments: Any
 ) -> None:
     """Rank result files, or folders of them.
 
     Results share a table only if they had the same instances, starts and budget.
     """
-    board = lsopt.leaderboard(paths, against=against, out=out, force=force)
+    board = lsopt.leaderboard(paths, out=out, **arguments)
     format = "json" if as_json else format or (None if out else "terminal")
     if format:
         click.echo(board.render(format), nl=False)

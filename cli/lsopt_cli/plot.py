@@ -13,6 +13,9 @@ from lsopt_cli import display, flags
 @click.argument("sources", nargs=-1, required=True, metavar="FILE.h5...")
 @flags.path("--out", "A .png, .svg or .pdf file.  [default: KIND.png]", "FILE")
 @click.option("--x", metavar="NAME", help="What the horizontal axis shows: see above.")
+@click.option("--only", multiple=True, metavar="NAME", help="Draw only this method. May be repeated.")
+@click.option("--linear", is_flag=True, help="anytime, ecdf: a linear axis, not a logarithmic one.")
+@flags.against_the_best
 @flags.spec("--problem", "strategy: play on this problem.  [default: the result's]")
 @flags.number("--seed", "strategy: play from another start.")
 @click.option("--window", metavar="FIRST:LAST", help="strategy: show only these steps.")
@@ -20,15 +23,18 @@ from lsopt_cli import display, flags
 @flags.path("--ioh", "anytime: also write the data in IOHprofiler's format.", "DIR")
 @flags.force
 def command(kind: str, out: str | None, **arguments: Any) -> None:
-    """Draw a policy's strategy, learning curves or anytime curves.
+    """Draw scores, learning curves, anytime curves, an ECDF or a policy's strategy.
 
     \b
     KIND      shows                     against --x (the first is the default)
-    strategy  a network's outputs       any of its features
+    scores    means with intervals
     learning  the validation score      episodes, generation, moves, seconds
     anytime   the best score so far     moves, evaluations, seconds
+    ecdf      the targets reached       evaluations, moves, seconds, gap
+    strategy  a network's outputs       any of its features
 
-    strategy also takes shipped policies, and the others folders. anytime needs results made with --record.
+    strategy also takes shipped policies, and the others folders. anytime and ecdf need results made with
+    --record, except against the gap.
     """
     out = out or f"{kind}.png"
     with display.watching(live=False) as progress:

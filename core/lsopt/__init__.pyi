@@ -63,8 +63,12 @@ from .primitives import progress as progress
 from .primitives import random_bits as random_bits
 from .primitives import sample_softmax as sample_softmax
 from .primitives import uniform as uniform
+from .reports.leaderboard import Leaderboard as Leaderboard
+from .reports.leaderboard import leaderboard as leaderboard
 from .reports.plot import plot as plot
-from .reports.ranking import leaderboard as leaderboard
+from .reports.ranking import Row as Row
+from .reports.ranking import Table as Table
+from .reports.standings import Overview as Overview
 from .results.result import Estimate as Estimate
 from .results.result import Result as Result
 from .results.result import Run as Run

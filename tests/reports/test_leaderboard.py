@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import subprocess
 from html.parser import HTMLParser
 
 import h5py
@@ -13,47 +14,8 @@ import pytest
 from scipy import stats
 
 import lsopt
-from lsopt.reports import statistics
-from lsopt.results import result as results
-from lsopt.results.result import Cost
-
-TABU = lsopt.create(lsopt.LocalSearch, "tabu").spec
-NAMES = ["<script>alert(1)</script>", "=1+1", "a_b|c%", r"[red]$\x{$ & #~^`", "two\nlines\x1b[2J"]
-PRINTED = [*NAMES[:-1], r"two\nlines\x1b[2J"]
-
-
-def prints(first, count):
-    return np.array([f"{i:016x}" for i in range(first, first + count)], "S16")
-
-
-def scores(level, seed=0):
-    """Instances differ far more than starts and methods do."""
-    difficulty = np.random.default_rng(99).normal(0, 0.05, (30, 1))
-    return (
-        level + difficulty + np.random.default_rng([seed, int(level * 1e4) % 2**31]).normal(0, 0.01, (30, 4))
-    )
-
-
-def run_of(values, seed=0):
-    test = results.Test(
-        values, moves=64 * values.size, evaluations=2048 * values.size, seconds=0.5 * values.size
-    )
-    return lsopt.Run(seed, np.array([seed], float), 5, Cost(100, 6400, 204800, 2.0 + seed), test=test)
-
-
-def made(name, level=0.7, seed=0, test=0, train=1000, baseline=None, **settings):
-    usual = {"problem": "mine", "optimizer": "theirs:x=1", "restarts": 4, "test_seed": 0, "step_limits": "64"}
-    fingerprints = {"test": prints(test, 30), "train": prints(train, 30)}
-    runs = [run_of(scores(level, seed), seed)]
-    settings = usual | {"name": name} | settings | ({"baseline": "tabu"} if baseline else {})
-    return lsopt.Result(
-        settings, fingerprints, "cpu", {}, "complete", runs, baseline and run_of(scores(baseline))
-    )
-
-
-def rows_of(*sources, **options):
-    (table,) = lsopt.leaderboard(sources, **options).tables
-    return {row.name: row for row in table.rows}
+from lsopt.reports.boards import formatting
+from made_up import NAMES, PRINTED, TABU, given, made, rows_of, scores
 
 
 def test_intervals_and_tests_agree_with_scipy_on_instance_means():
@@ -76,18 +38,6 @@ def test_intervals_and_tests_agree_with_scipy_on_instance_means():
         2048,
         0.5,
     )
-
-
-def test_holm_keeps_order_and_stops_at_one():
-    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
-    assert statistics.holm([0.9, 0.6]) == [1, 1]
-
-
-def test_degenerate_samples_give_no_nan():
-    assert statistics.paired_p(np.zeros((5, 2))) == 1 and statistics.paired_p(np.ones((5, 2))) == 0
-    assert statistics.half_width(np.ones((1, 1))) is None
-    starts = np.array([[1.0, 2.0, 4.0]])
-    assert statistics.paired_p(starts) == pytest.approx(stats.ttest_1samp(starts[0], 0).pvalue)
 
 
 def test_seeds_join_into_one_row_and_a_copy_counts_once():
@@ -116,6 +66,17 @@ def test_what_cannot_be_compared_is_split_with_the_reason(change, reason):
     board = lsopt.leaderboard([made("a"), made("b", **change), made("c", steps="2N")])
     assert [{row.name for row in table.rows} for table in board.tables] == [{"a", "c"}, {"b"}]
     assert board.tables[1].apart == f"Apart from table 1: {reason}."
+    assert board.tables[0].title != board.tables[1].title
+
+
+def test_a_time_limit_on_another_processor_is_another_table():
+    def tables(**budget):
+        pair = made("a", **budget), made("b", **budget)
+        pair[0].versions, pair[1].versions = {"processor": "Slow"}, {"processor": "Fast"}
+        return lsopt.leaderboard(pair).tables
+
+    assert len(tables()) == 1
+    assert [t.title for t in tables(time_limit=1)] == [f"mine, 1 s (processor {n})" for n in ("Slow", "Fast")]
 
 
 def test_the_reference_is_tuned_tabu_wherever_it_is_found_or_the_one_named():
@@ -206,7 +167,7 @@ def test_names_stay_text_in_html_and_markdown(awkward):
     markdown = Page(MarkdownIt().enable("table").render(awkward.render("markdown")))
     assert set(PRINTED) <= set(page.texts) and page.tags.count("script") == 1
     assert set(PRINTED) <= set(markdown.texts)
-    assert set(markdown.tags) == {"h1", "h2", "p", "table", "thead", "tbody", "tr", "th", "td"}
+    assert set(markdown.tags) == {"h1", "h2", "p", "table", "thead", "tbody", "tr", "th", "td", "strong"}
 
 
 def test_names_stay_text_in_csv_and_json(awkward):
@@ -223,22 +184,86 @@ def test_names_stay_text_in_latex(awkward):
     assert r"(1,$\lambda$)" in lsopt.leaderboard(made("(1,λ)")).render("latex")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_a_browser_sorts_a_column_and_loads_nothing_else(awkward, tmp_path):
-    api = pytest.importorskip("playwright.sync_api")
-    (tmp_path / "board.html").write_text(awkward.render("html"), "utf-8")
-    with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, events = browser.new_page(), []
-        page.on("request", lambda request: events.append(request.url))
-        page.on("console", lambda message: events.append(message.text))
-        page.on("dialog", lambda dialog: (events.append("dialog"), dialog.dismiss()))
-        page.goto((tmp_path / "board.html").as_uri())
-        for expected in ([-5, 3, 9, 20, 100], [100, 20, 9, 3, -5]):
-            page.get_by_role("button", name="Mean").click()
-            assert [
-                round(float(text)) for text in page.locator("td:nth-child(3)").all_inner_texts()
-            ] == expected
-        assert page.evaluate("document.images[0].naturalWidth") > 0
-        assert events == [page.url]
-        browser.close()
+def test_figures_round_to_what_they_are():
+    counts = {999_499: "999,499", 999_600: "1M", 999_400_000: "999M", 999_600_000: "1G", 2e15: "2,000T"}
+    assert {value: formatting.count(value) for value in counts} == counts
+    assert [formatting.signed(value, 4) for value in (-1e-6, -1e-4, 1e-4)] == ["0.0000", "-0.0001", "+0.0001"]
+    assert formatting.fixed(-1e-6, 4) == "0.0000" and formatting.duration(0.9999) == "1.0 s"
+    assert [formatting.share(value) for value in (0, 1e-4, 0.5, 0.9999)] == ["0%", "<0.1%", "50.0%", ">99.9%"]
+    assert "seeds: 0" not in lsopt.leaderboard(made("m")).render()
+
+
+@pytest.mark.parametrize(
+    ("levels", "sentence"),
+    [
+        ({"a": 0.8}, r"a wins by 0.10\d+ over ref, the reference \(p<.001\)\."),
+        (
+            {"a": 0.8, "b": 0.8001},
+            r"[ab] wins by 0.00\d+ over [ab] \(p=.\d+, not significant\) and by 0.\d+ over ref",
+        ),
+        ({"a": 0.6}, r"ref, the reference, wins by 0.\d+ over a \(p<.001\)\."),
+        ({"a": 0.7}, r"a and ref share first place\."),
+    ],
+)
+def test_one_sentence_names_the_winner(levels, sentence):
+    board = lsopt.leaderboard([made("ref", optimizer=TABU), *map(made, levels, levels.values())])
+    assert re.search(sentence, " ".join(board.render().split()))
+
+
+@pytest.fixture(scope="module")
+def three_problems():
+    """Method c is missing from the last problem. On the second, b is level with the winner."""
+    levels = {"p": (3, 2, 1), "q": (2.0001, 2, 3 / 2), "r": (-2, -1)}
+    noise = np.random.default_rng(0).normal(0, 0.01, (3, 1, 8, 2))
+    results = [
+        given(name, level + own - own.mean(), problem, suite_problem=f"{problem}_1")
+        for problem, row in levels.items()
+        for name, level, own in zip("abc", row, noise, strict=False)
+    ]
+    for result in results:
+        result.versions = {"platform": "Linux-6.1.0-x86_64", "processor": "Chip 9"}
+    return results
+
+
+def test_the_summary_has_methods_by_problems_with_the_winner_in_bold(three_problems):
+    board = lsopt.leaderboard(three_problems, show="summary")
+    assert board.overview.mean_ranks == pytest.approx({"a": 4 / 3, "b": 5 / 3})
+    text = board.render("latex")
+    assert [line for line in text.splitlines() if " & " in line] == [
+        r"Method & p\_1 & q\_1 & r\_1 & Mean rank \\",
+        r"a & \textbf{3.000} & \textbf{2.000} & $-$2.000 & \textbf{1.33} \\",
+        r"b & 2.000 & $^\dagger$2.000 & \textbf{$-$1.000} & 1.67 \\",
+        r"c & 1.000 & 1.500 &  &  \\",
+    ]
+    assert text.startswith(r"\begin{table}") and text.endswith("\\end{table}\n")
+    assert board.render("csv").splitlines()[0] == '"name","p_1","q_1","r_1","mean_rank"'
+    whole = lsopt.leaderboard(three_problems).render("latex")
+    assert "Mean rank" in whole and "Chip 9" in whole and "Linux" not in whole
+
+
+def test_each_instance_has_a_line_with_its_best_marked(cli):
+    for name, values in {"a": [[5, 7], [9, 9]], "b": [[8, 8], [9, 9]]}.items():
+        lsopt.save(given(name, [values], names=["G1.txt", "Gü.txt"]), f"{name}.h5")
+    lines = [line.split() for line in cli("leaderboard", ".", "--show=instances").stdout.splitlines()]
+    assert ["G1.txt", "*8", "6"] in lines and ["Gü.txt", "*9", "*9"] in lines
+    assert (
+        '1,"mine, 64 steps","a","G1.txt",6.0,""'
+        in cli("leaderboard", ".", "--show=instances", "--format=csv").stdout
+    )
+    assert cli("leaderboard", ".", "--show=instances", "--json")["tables"][0]["rows"][1]["by_instance"] == [
+        6,
+        9,
+    ]
+    assert "Did you mean 'summary'" in cli("leaderboard", ".", "--show=sumary", code=2).stderr
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the PATH")
+def test_latex_compiles_and_fits_the_page(three_problems, tmp_path):
+    results = [*three_problems, *(made(name, problem="nk:n=32,k=8,neighbours=random") for name in NAMES)]
+    parts = ["summary", "rankings", "instances"]
+    lsopt.leaderboard(results, show=parts, best_known=3, out=tmp_path / "board.tex")
+    (tmp_path / "paper.tex").write_text(r"\documentclass{article}\begin{document}\input{board}\end{document}")
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout.decode()

@@ -1,10 +1,15 @@
 """Plots, checked by the data that they draw, and the IOHprofiler export."""
 
+import html
+import re
+
 import numpy as np
 import pytest
 
 import lsopt
-from lsopt.reports.plots import strategy
+from lsopt.reports.plots import canvas, strategy
+from lsopt.reports.plots.palette import Palette
+from made_up import given
 
 SMALL = {"train_instances": 8, "validation_instances": 4, "test_instances": 3, "restarts": 1, "batch": 8}
 NAME = "_<b>$x^$ a|c%"
@@ -19,6 +24,10 @@ def file(tmp_path_factory):
 
 def labels(figure):
     return [text.get_text() for text in figure.subfigs[0].legends[0].get_texts()]
+
+
+def lines(figure):
+    return dict(zip(labels(figure), figure.axes[0].lines, strict=True))
 
 
 def test_the_outlined_moves_are_the_highest_outputs_at_their_true_gains(file):
@@ -73,8 +82,11 @@ def test_a_learning_curve_is_the_mean_over_seeds_in_their_spread(file):
 @pytest.mark.parametrize("x", ["moves", "evaluations", "seconds"])
 def test_an_anytime_curve_rises_to_the_test_score_at_the_test_cost(file, x):
     figure, result = lsopt.plot("anytime", file, x=x), lsopt.load(file)
-    policy, tabu = figure.axes[0].lines
-    assert labels(figure) == [NAME, "tuned tabu"] and (np.diff(policy.get_ydata()) >= 0).all()
+    policy, tabu = lines(figure)[NAME], lines(figure)["tuned tabu"]
+    band = figure.axes[0].collections[labels(figure).index(NAME)].get_paths()[0].vertices
+    row = next(row for row in lsopt.leaderboard(file).tables[0].rows if row.name == NAME)
+    assert band[band[:, 0] == band[:, 0].max(), 1].max() == pytest.approx(row.mean + row.interval)
+    assert figure.axes[0].get_xscale() == "log" and (np.diff(policy.get_ydata()) >= 0).all()
     assert policy.get_ydata()[-1] == pytest.approx(result.test.mean)
     assert tabu.get_ydata()[-1] == pytest.approx(result.baseline.test.scores.mean())
     assert tabu.get_xdata()[-1] == pytest.approx(getattr(result.baseline.test, x) / 3)
@@ -95,8 +107,54 @@ def test_iohinspector_reads_the_export(file, tmp_path):
         lsopt.plot("anytime", file, ioh=tmp_path / "ioh")
 
 
-def test_the_page_holds_all_four_plots(file):
-    assert lsopt.leaderboard(file).render("html").count("<img ") == 4
+def test_the_ecdf_and_the_time_to_a_target_count_first_hits(file):
+    result = lsopt.load(file)
+    best = np.array([run.test.trajectories["scores"] for run in (*result.runs, result.baseline)])
+    targets = np.linspace(best[0, :, 0], 0.72, 26)[1:].T
+    line = lines(lsopt.plot("ecdf", file, best_known=0.72))["tuned tabu"]
+    assert np.ptp(line.get_ydata()) > 0.5
+    for spent, share in line.get_xydata():
+        assert share == pytest.approx(np.mean(best[2, :, int(spent) // 32, None] >= targets))
+    hit = best[2] >= 0.72
+    row = next(r for r in lsopt.leaderboard(file, best_known=0.72).tables[0].rows if r.name == "tuned tabu")
+    assert (
+        row.target_evaluations == 32 * np.where(hit[:, -1], hit.argmax(axis=1), 64).sum() / hit[:, -1].sum()
+    )
+
+
+def test_without_a_recording_the_ecdf_is_of_final_gaps():
+    figure = lsopt.plot("ecdf", given("a", [[[10, 9], [8, 10]]], feasible=[[1, 1], [1, 0]]), best_known=10)
+    assert lines(figure)["a"].get_xydata().tolist() == [[0, 0.25], [0.1, 0.5], [0.2, 0.75]]
+
+
+@pytest.fixture(scope="module")
+def shipped(file):
+    """A policy that was trained on another problem, and is not recorded."""
+    trained = lsopt.load(file)
+    trained.settings |= {"problem_label": "maxcut", "name": "general"}
+    return lsopt.evaluate(trained, "nk:n=32,k=8", test_instances=3, restarts=1)
+
+
+def test_a_method_keeps_its_colour_and_a_curve_from_other_problems_is_left_out(file, shipped):
+    notes, colours = [], set()
+    for kind, only in [("learning", ()), ("anytime", ()), ("ecdf", NAME)]:
+        drawn = lines(lsopt.plot(kind, [file, shipped], only=only, progress=lambda p: notes.append(p.note)))
+        colours.add(drawn[NAME].get_color())
+        assert "general" not in drawn
+    assert len(colours) == 1 and "general has no learning curve" in " ".join(notes)
+
+
+def test_styles_and_labels_of_different_names_differ():
+    names = [f"{'a' * 30}{i}{'b' * 30}{j}{'c' * 30}" for i in range(8) for j in range(4)]
+    assert len({str(Palette(names)[name]) for name in names}) == len(set(canvas.labels(names).values())) == 32
+    assert Palette(["tabu"])["tabu"] == Palette(["annealing", "tabu"])["tabu"]
+
+
+def test_the_page_names_the_policy_that_it_draws_and_the_methods_that_it_lacks(file, shipped):
+    shipped.runs[0].test.scores += 1
+    page = html.unescape(lsopt.leaderboard([file, shipped], against=NAME).render("html"))
+    assert page.count("<img ") == 5 and re.search(rf"Strategy of {re.escape(NAME)} \(rank [23]\)", page)
+    assert "better but not recorded: general." in page and "Not shown, not recorded: general." in page
 
 
 @pytest.mark.parametrize(
@@ -116,6 +174,7 @@ def test_bad_requests_get_one_message(cli, file):
         ("learning", file, "--out=a.jpg"): "'.jpg'",
         ("learning", file, "--synthetic"): "no meaning",
         ("learning", file, "--x=time"): "Choose from: episodes",
+        ("scores", file, "--only=tuned tab"): "Did you mean 'tuned tabu'",
         ("learning", "search.h5"): "no learning curve",
         ("anytime", "search.h5"): "--record",
         ("strategy", "search.h5"): "no network",

@@ -32,6 +32,7 @@ class Instances:
         self.families: list[Instance] = []
         """One instance for each set of problem and types, and so for each kernel. Its data is dropped."""
         self.lengths: dict[str, int] = {}
+        self.names: list[str] = []
         families: dict[tuple, int] = {}
         rows, fingerprints, senses, held = [], [], set(), 0
         for instance in map(make, range(count)):
@@ -43,6 +44,7 @@ class Instances:
                 self.families.append(Instance(0, {}, instance.gain_type, problem=problem))
             sizes = instance.size, problem.moves(instance), problem.steps(instance), instance.nbytes
             rows.append((family, *sizes, instance.unit, instance.offset, problem.return_scale(instance)))
+            self.names.append(instance.name)
             fingerprints.append(instance.fingerprint())
             for name, value in instance.data.items():
                 self.lengths[name] = max(np.size(value), self.lengths.get(name, 0))
@@ -117,11 +119,13 @@ def from_files(
     path = Path(path)
     files = visible_files(path)
     problem_named = functools.cache(lambda kind: problem_for(kind, problems))
-    instances = [
-        problem_named(reading.problem).instance(reading.model, reading.sense)
-        for file in files
-        for reading in read_file(file, format)[1]
-    ]
+    instances = []
+    for file in files:
+        readings = read_file(file, format)[1]
+        name = file.name if file == path else file.relative_to(path).as_posix()
+        for number, reading in enumerate(readings, 1):
+            instances.append(problem_named(reading.problem).instance(reading.model, reading.sense))
+            instances[-1].name = f"{name} #{number}" if len(readings) > 1 else name
     if not instances:
         raise InputError(f"{path} holds no instance.")
     return Instances.of(instances)

@@ -22,7 +22,7 @@ EPISODE_COLUMNS = ("instance", "row", "start_key", "move_key", "steps", "phase")
 _WHOLE_CONTROL = ("fresh", "candidates", "stride", "evaluation_limit", "every", "starts")
 _REAL_CONTROL = ("time_spent", "time_per_work", "work_before", "work_limit")
 CONTROL = ("until", *_WHOLE_CONTROL, *_REAL_CONTROL)
-OUTPUTS = ("tally", "bits", "moves", "values", "scores", "features", "flips", "flips_made")
+OUTPUTS = ("tally", "bits", "moves", "values", "scores", "features", "flips", "flips_made", "evaluated")
 _STEP_WORK = 4.0
 COMMON_STATE = {
     "rng": (np.uint64, 1),
@@ -133,6 +133,7 @@ class Episode:
 def trace(p: Any, out: Any) -> None:
     if p.step[0] < len(out.flips_made):
         out.flips_made[p.step[0]] = p.moves_made[0]
+        out.evaluated[p.step[0]] = p.evaluations[0]
     if p.step[0] < len(out.values):
         out.values[p.step[0]] = p.value[0]
         out.scores[p.step[0]] = p.score[0]

@@ -137,6 +137,7 @@ class Evaluator:
             "scores": (np.float64, (steps + 1) * keep.paths),
             "flips": (np.int32, keep.flips),
             "flips_made": (np.int64, (steps + 1) * bool(keep.flips)),
+            "evaluated": (np.int64, (steps + 1) * bool(keep.flips)),
             "features": (np.float32, kept_steps * self.agent.feature_count * shape.stride),
         }
         if jobs * sum(np.dtype(dtype).itemsize * length for dtype, length in rows.values()) > MAX_KEPT_BYTES:

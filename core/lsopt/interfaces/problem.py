@@ -42,6 +42,8 @@ class Instance:
     """Fields of `p` that are compiled in, such as the length of an inner loop. Each value compiles anew."""
     problem: Any = field(default=None, repr=False)
     """The plugin that runs this instance. lsopt sets it."""
+    name: str = ""
+    """For an instance that was read, its file, and its number if the file holds several. lsopt sets it."""
 
     @property
     def nbytes(self) -> int:

@@ -69,6 +69,9 @@ class Protocol:
         rollouts = evaluator.run(weights[None], episodes, self.budget, Keep(solutions=over_bits))
         scores = rollouts.scores.reshape(len(instances), -1)
         test = Test(scores, int(rollouts.moves.sum()), int(rollouts.evaluations.sum()), rollouts.seconds)
+        test.sizes = instances.sizes
+        if any(instances.names):
+            test.names = np.array([name.encode(errors="replace") for name in instances.names])
         if over_bits:
             bits = device.get(rollouts.kept["bits"]).reshape(*scores.shape, -1)
             test.scores = np.empty_like(scores)

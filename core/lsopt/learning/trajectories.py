@@ -38,6 +38,7 @@ def trajectories(
         kept[name] = values * instances.unit[which, None] + instances.offset[which, None]
     if over_bits:
         flips_made = np.take_along_axis(raw["flips_made"], held, axis=1)
+        kept["evaluated"] = np.take_along_axis(raw["evaluated"], held, axis=1)
         kept["starts"] = raw["bits"].copy()
         for bits, flipped, made, scores in zip(
             kept["starts"], raw["flips"], flips_made, kept["scores"], strict=True

@@ -2,12 +2,10 @@
 
 import contextlib
 import dataclasses
-import functools
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from lsopt.data.fingerprints import digest
 from lsopt.errors import InputError, LsoptError
 from lsopt.files import PathLike
 from lsopt.interfaces.search import LocalSearch
+from lsopt.reports.groups import Entry, Group
 from lsopt.results import storage
 from lsopt.results.naming import resolved, terms
 from lsopt.results.result import Result, Run
@@ -37,82 +36,6 @@ _CONDITIONS = {
 }
 
 
-@dataclass
-class Entry:
-    """One method, with the runs of all its files."""
-
-    name: str
-    recipe: dict[str, Any]
-    results: list[Result] = field(default_factory=list)
-    carried: bool = False
-    """Whether it is the baseline inside another method's file."""
-
-    @functools.cached_property
-    def runs(self) -> list[Run]:
-        return distinct_runs(self.results)
-
-    @functools.cached_property
-    def scores(self) -> np.ndarray:
-        """[run, instance, start]."""
-        return np.array([run.test.scores for run in self.runs if run.test])
-
-    def setting(self, key: str) -> Any:
-        return next((result.settings[key] for result in self.results if key in result.settings), None)
-
-    def recorded(self) -> list[Run]:
-        """The runs that have trajectories, which are read only now."""
-        if self.carried:
-            runs = [whole(result).baseline or result.runs[0] for result in self.results]
-        else:
-            runs = distinct_runs(whole(result) for result in self.results if result.settings.testing.record)
-        return [run for run in runs if run.test and run.test.trajectories]
-
-
-@dataclass
-class Group:
-    """Methods that met the same instances, from the same starts, with the same budget."""
-
-    source: str
-    instances: str
-    count: int
-    conditions: dict[str, Any]
-    entries: list[Entry] = field(default_factory=list)
-
-    @property
-    def budget(self) -> str:
-        given = self.conditions
-        limits = [f"{given['evaluations']:,} evaluations"] if "evaluations" in given else []
-        limits += [f"{given['time limit']:g} s on {given['device']}"] if "time limit" in given else []
-        limits += [f"{given['work']:,.0f} units of work"] if "work" in given else []
-        return " or ".join(([f"{given['steps']} steps"] if "steps" in given else []) + limits)
-
-    @property
-    def title(self) -> str:
-        return f"{self.source}, {self.budget}"
-
-    def apart_from(self, other: "Group") -> str:
-        """Why the two cannot be compared."""
-        if self.instances != other.instances:
-            return "other test instances"
-        mine, theirs = self.conditions, other.conditions
-        keys = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
-        return "; ".join(f"{key} {mine.get(key, 'unset')}, not {theirs.get(key, 'unset')}" for key in keys)
-
-
-def whole(result: Result) -> Result:
-    """A result with all that a brief reading of its file left out."""
-    return storage.load(result.path) if result.path and result.method is None else result
-
-
-def distinct_runs(results: Iterable[Result]) -> list[Run]:
-    """The runs by seed. A copy of a file, or a second test of one policy, adds no seed."""
-    runs: dict[tuple[int, bytes], Run] = {}
-    for result in results:
-        for run in result.runs:
-            runs.setdefault((run.seed, run.weights.tobytes()), run)
-    return [runs[key] for key in sorted(runs)]
-
-
 def gather(sources: Sources, unfinished: bool = False) -> tuple[list[Group], list[str]]:
     """The groups, and a sentence on each file that was left out."""
     groups: dict[tuple, Group] = {}
@@ -125,21 +48,27 @@ def gather(sources: Sources, unfinished: bool = False) -> tuple[list[Group], lis
         except InputError as error:
             left_out.append(printable(error))
             continue
-        ground = (group.instances, *group.conditions.items())
-        key = (ground, entry.name, *entry.recipe.items())
+        terms_of_test = (group.instances, *group.conditions.items())
+        key = (terms_of_test, entry.name, *entry.recipe.items())
         if key not in entries:
             entries[key] = entry
-            groups.setdefault(ground, group).entries.append(entry)
+            groups.setdefault(terms_of_test, group).entries.append(entry)
         entries[key].results.append(result)
     if not groups:
         raise InputError(" ".join(["There is no finished result file (*.h5) to read.", *left_out[:5]]))
     for group in groups.values():
         _tell_namesakes_apart(group.entries)
-    return sorted(groups.values(), key=lambda group: _natural(group.title)), left_out
+        named = (result.settings.suite_problem for result in group.results)
+        group.source = printable(next(filter(None, named), group.source))
+    ordered = sorted(groups.values(), key=lambda group: _natural(group.title))
+    _tell_groups_apart(ordered)
+    return ordered, left_out
 
 
 def baseline_of(group: Group) -> Entry | None:
     """The tuned baseline search: an entry, or else the copy that a run carries, which is added as one."""
+    if added := [entry for entry in group.entries if entry.carried]:
+        return added[0]
     search = default(LocalSearch, "baseline")
     tuned = [
         entry
@@ -147,18 +76,29 @@ def baseline_of(group: Group) -> Entry | None:
         if search and entry.recipe.get("optimizer") == search.spec and entry.runs[0].cost.episodes
     ]
     if tuned:
-        return max(tuned, key=lambda entry: entry.scores.mean())
+        return max(tuned, key=lambda entry: (entry.feasible.mean(), entry.scores.mean()))
     carriers = [(r, r.baseline) for entry in group.entries for r in entry.results if r.baseline]
     if not carriers:
         return None
-    carrier, run = max(carriers, key=lambda pair: pair[1].test.scores.mean() if pair[1].test else -np.inf)
+    carrier, run = max(carriers, key=_merit)
     label = carrier.settings.baseline or "baseline"
     fingerprints = {split: prints for split, prints in carrier.fingerprints.items() if split != "validation"}
+    settings = Settings(data=carrier.settings.data, testing=carrier.settings.testing)
     result = dataclasses.replace(
-        carrier, settings=Settings(), fingerprints=fingerprints, runs=[run], baseline=None
+        carrier, settings=settings, fingerprints=fingerprints, runs=[run], baseline=None
     )
-    group.entries.append(Entry(printable(f"tuned {label}"), {"optimizer": label}, [result], carried=True))
+    name = printable(f"tuned {label}")
+    name += " (stored with a run)" * any(entry.name == name for entry in group.entries)
+    group.entries.append(Entry(name, {"optimizer": label}, [result], carried=True))
     return group.entries[-1]
+
+
+def _merit(carried: tuple[Result, Run]) -> tuple[float, float, int]:
+    """Of several copies of the baseline the best is taken, and of equal ones the one that was recorded."""
+    carrier, run = carried
+    assert run.test
+    feasible = 1.0 if run.test.feasible is None else run.test.feasible.mean()
+    return feasible, run.test.scores.mean(), carrier.settings.testing.record or 0
 
 
 def _each(sources: Sources) -> Iterator[Path | Result]:
@@ -196,6 +136,9 @@ def _check_scores(result: Result) -> None:
     for run in [*result.runs, *filter(None, [result.baseline])] if result.runs else [None]:
         if not (run and run.test and run.test.scores.shape == shape and np.isfinite(run.test.scores).all()):
             raise ValueError("it lacks a finite score for each instance and start.")
+        described = ((run.test.feasible, shape), (run.test.names, shape[:1]), (run.test.sizes, shape[:1]))
+        if any(array is not None and array.shape != needed for array, needed in described):
+            raise ValueError("its scores are not those of its instances.")
 
 
 def _group_of(result: Result) -> Group:
@@ -205,8 +148,12 @@ def _group_of(result: Result) -> Group:
         del conditions["steps"]  # only a bound that follows from the others
     if settings.budget.seconds:
         conditions["device"] = printable(result.device)
-    source = settings.data.test_source()
-    return Group(printable(source), digest(fingerprints), len(fingerprints), conditions)
+        if processor := result.versions.get("processor"):
+            conditions["processor"] = printable(processor)
+    source = printable(settings.data.test_source())
+    return Group(
+        source, printable(settings.describe_budget()), digest(fingerprints), len(fingerprints), conditions
+    )
 
 
 def _recipe(result: Result) -> dict[str, Any]:
@@ -228,6 +175,20 @@ def _tell_namesakes_apart(entries: list[Entry]) -> None:
         for entry, its in zip(namesakes, own, strict=True):
             if particular := [term for term in its if term not in shared]:
                 entry.name += printable(f" ({', '.join(particular)})")
+
+
+def _tell_groups_apart(groups: list[Group]) -> None:
+    by_title = defaultdict(list)
+    for group in groups:
+        by_title[group.title].append(group)
+    for namesakes in (found for found in by_title.values() if len(found) > 1):
+        own = [[f"{key} {value}" for key, value in g.conditions.items()] for g in namesakes]
+        counts_tell = len({g.count for g in namesakes}) == len({g.instances for g in namesakes})
+        for group, its in zip(namesakes, own, strict=True):
+            its.append(f"{group.count:,} instances" if counts_tell else f"instances {group.instances[:8]}")
+        shared = set(own[0]).intersection(*own)
+        for group, its in zip(namesakes, own, strict=True):
+            group.distinction = ", ".join(term for term in its if term not in shared)
 
 
 def _natural(text: str) -> list[Any]:

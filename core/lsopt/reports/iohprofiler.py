@@ -11,7 +11,7 @@ import numpy as np
 from lsopt.errors import InputError
 from lsopt.files import claim, write_file
 from lsopt.reports.anytime import NOT_RECORDED, Course, courses
-from lsopt.reports.comparison import Entry, Group
+from lsopt.reports.groups import Entry, Group
 from lsopt.text import slug
 
 _FORMAT_VERSION = "0.3.15"

@@ -1,33 +1,38 @@
-"""`lsopt.leaderboard`: rank results, comparing only what may be compared."""
+"""Ranks the methods of one group: a table, with a row for each."""
 
-import contextlib
 import itertools
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from lsopt.errors import unknown
-from lsopt.files import PathLike, claim, write_file
-from lsopt.reports import boards, statistics
-from lsopt.reports.comparison import Entry, Group, Sources, baseline_of, gather
-from lsopt.text import printable
+import numpy as np
+
+from lsopt.reports import statistics
+from lsopt.reports.anytime import Recordings, recordings_of
+from lsopt.reports.groups import Entry, Group
+from lsopt.reports.scale import Scale
+from lsopt.reports.targets import Attainment, attainment
 
 
 @dataclass
 class Row:
-    """One method in one table. Test costs are means per episode, and training costs means per seed."""
+    """One method in one table of a leaderboard. Costs are means per test episode, or per training seed.
+
+    Example:
+        >>> row = lsopt.leaderboard("results").tables[0].rows[0]
+        >>> row.name, row.mean, row.lead, row.p_holm
+    """
 
     rank: int
     name: str
     mean: float
+    """The mean test score. If some episodes are infeasible, it holds their penalties."""
     interval: float | None
-    """Half the width of the 95% interval over instances."""
+    """Half the width of the mean's 95% interval over instances and training seeds."""
     seeds: list[int]
     spread: float | None
     """The standard deviation of the mean over training seeds."""
     lead: float | None
+    """The paired difference from the reference: in relative scores, if the table has them."""
     lead_interval: float | None
     p: float | None
     p_holm: float | None
@@ -42,27 +47,68 @@ class Row:
     overlap: int
     reads_structure: bool
     notes: list[str]
+    feasible: float
+    """The share of the test episodes that ended with a feasible solution."""
+    relative: float | None
+    """The mean relative score, if the table is ranked by it."""
+    relative_interval: float | None
+    relative_spread: float | None
+    gap: float | None
+    """The mean shortfall from the best known values, as a share of them."""
+    success: float | None
+    """The share of the test episodes that reached the best known value."""
+    target_evaluations: float | None
+    """The evaluations spent for each success."""
+    target_seconds: float | None
+    p_winner: float | None = None
+    """The p-value of the difference from the first row, with Holm's correction."""
+
+    @property
+    def measure(self) -> float:
+        """What it is ranked by."""
+        return self.mean if self.relative is None else self.relative
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How methods are compared."""
+
+    test: str = "t"
+    tolerance: float = 0.0
+    """The gap within which an episode has reached the best known value."""
 
 
 @dataclass
 class Table:
-    """The ranking of one group."""
+    """The ranking of methods that met the same instances, from the same starts, with the same budget.
+
+    Example:
+        >>> table = lsopt.leaderboard("results").tables[0]
+        >>> table.title, table.reference, [row.name for row in table.rows]
+    """
 
     group: Group
     """Its entries are in the order of the rows."""
     rows: list[Row]
     reference: str | None
     """The row that the others are tested against."""
+    scale: Scale
+    first_hits: bool = False
+    """Whether the cost of a target comes from recorded episodes, which stop counting when they reach it."""
     apart: str = ""
     """Why it is no part of an earlier table."""
 
     @property
-    def machines(self) -> list[str]:
-        results = (result for entry in self.group.entries for result in entry.results)
-        found = {(r.device, r.versions.get("processor"), r.versions.get("platform")) for r in results}
-        return sorted(printable(", ".join(filter(None, machine))) for machine in found)
+    def title(self) -> str:
+        return self.group.title
+
+    def by_instance(self) -> np.ndarray:
+        """The mean scores [row, instance], with NaN where an episode was infeasible."""
+        scores = [np.where(entry.feasible, entry.scores, np.nan) for entry in self.group.entries]
+        return np.array([each.mean(axis=(0, 2)) for each in scores])
 
     def summary(self) -> dict[str, Any]:
+        """Everything but the scores by instance, ready for JSON."""
         group = self.group
         pairs = zip(self.rows, group.entries, strict=True)
         return {
@@ -71,8 +117,9 @@ class Table:
             "fingerprint": group.instances,
             "conditions": group.conditions,
             "reference": self.reference,
+            "relative": self.scale.is_relative,
             "apart": self.apart,
-            "machines": self.machines,
+            "machines": group.machines,
             "rows": [
                 vars(row) | {"method": entry.recipe, "files": [str(r.path) for r in entry.results if r.path]}
                 for row, entry in pairs
@@ -80,84 +127,68 @@ class Table:
         }
 
 
-@dataclass
-class Leaderboard:
-    """Tables of comparable results, and a sentence on each file that was left out."""
+def ranked(group: Group, reference: Entry | None, scale: Scale, rules: Rules) -> Table:
+    """Sort a group's entries, and test each against the reference and against the winner."""
+    entries = group.entries
+    measured = {id(entry): scale.measured(entry) for entry in entries}
 
-    tables: list[Table]
-    left_out: list[str]
+    def standing(entry: Entry) -> tuple[float, float]:
+        score, feasible = -measured[id(entry)].mean(), -entry.feasible.mean()
+        return (score, feasible) if scale.is_relative else (feasible, score)
 
-    def summary(self) -> dict[str, Any]:
-        """Everything, ready for JSON."""
-        return {"tables": [table.summary() for table in self.tables], "left_out": self.left_out}
+    def p_values(other: Entry | None) -> list[float | None]:
+        return [
+            statistics.paired_p(measured[id(entry)], measured[id(other)], rules.test)
+            if other and other is not entry
+            else None
+            for entry in entries
+        ]
 
-    def render(self, format: str = "terminal") -> str:
-        """The board as terminal, markdown, csv, json, latex or html text."""
-        return boards.renderer(format)(self)
-
-
-def leaderboard(
-    sources: Sources,
-    *,
-    against: str | None = None,
-    out: PathLike | Sequence[PathLike] = (),
-    force: bool = False,
-) -> Leaderboard:
-    """Rank results, result files, or folders of them. Each of `out` is written as its suffix says.
-
-    Methods are tested against the one named `against`, or else against the tuned baseline search.
-    """
-    paths = dict.fromkeys(map(Path, [out] if isinstance(out, str | os.PathLike) else out))
-    formats = {path: boards.format_of(path) for path in paths}
-    with contextlib.ExitStack() as stack:
-        for path in paths:
-            stack.enter_context(claim(path, force))
-        groups, left_out = gather(sources)
-        board = Leaderboard([_table(group, against) for group in groups], left_out)
-        if against is not None and all(table.reference != against for table in board.tables):
-            raise unknown("method", against, {row.name for table in board.tables for row in table.rows})
-        _explain_splits(board.tables)
-        for path, format in formats.items():
-            # Without the mark, Excel takes a CSV file for the local code page.
-            write_file(path, board.render(format).encode("utf-8-sig" if format == "csv" else "utf-8"))
-    return board
+    entries.sort(key=lambda entry: (standing(entry), entry.name))
+    recordings = _recordings_of_all(entries) if scale.known is not None else None
+    rows = []
+    for rank, entry in enumerate(entries, 1):
+        own = measured[id(entry)]
+        lead = statistics.mean(own, measured[id(reference)]) if reference and reference is not entry else None
+        reached = (
+            Attainment() if scale.known is None else attainment(entry, scale, rules.tolerance, recordings)
+        )
+        rows.append(_row(rank, entry, own if scale.is_relative else None, lead, reached))
+    for (above, its_entry), (row, entry) in itertools.pairwise(zip(rows, entries, strict=True)):
+        row.rank = above.rank if standing(entry) == standing(its_entry) else row.rank
+    plain, to_winner = p_values(reference), statistics.holm(p_values(entries[0]))
+    for row, *values in zip(rows, plain, statistics.holm(plain), to_winner, strict=True):
+        row.p, row.p_holm, row.p_winner = values
+    return Table(group, rows, reference.name if reference else None, scale, recordings is not None)
 
 
-def _table(group: Group, against: str | None) -> Table:
-    reference = next((entry for entry in group.entries if entry.name == against), None) or baseline_of(group)
-    group.entries.sort(key=lambda entry: (-entry.scores.mean(), entry.name))
-    rows = [_row(rank, entry, reference) for rank, entry in enumerate(group.entries, 1)]
-    for above, row in itertools.pairwise(rows):
-        row.rank = above.rank if row.mean == above.mean else row.rank
-    tested = [(row, row.p) for row in rows if row.p is not None]
-    for (row, _), adjusted in zip(tested, statistics.holm([p for _, p in tested]), strict=True):
-        row.p_holm = adjusted
-    return Table(group, rows, reference.name if reference else None)
+def _recordings_of_all(entries: list[Entry]) -> Recordings | None:
+    found = recordings_of(entries)
+    return found if len(found) == len(entries) else None
 
 
-def _row(rank: int, entry: Entry, reference: Entry | None) -> Row:
-    scores, runs = entry.scores.mean(axis=0), entry.runs
-    tests = [run.test for run in runs if run.test]
-    lead = scores - reference.scores.mean(axis=0) if reference and reference is not entry else None
-    overlap = entry.results[0].overlap
-    reads_structure = bool(entry.setting("reads_structure"))
-    notes = list(dict.fromkeys(printable(r.settings.remark) for r in entry.results if r.settings.remark))
+def _row(
+    rank: int, entry: Entry, relative: np.ndarray | None, lead: statistics.Mean | None, reached: Attainment
+) -> Row:
+    runs, mean = entry.runs, statistics.mean(entry.scores)
+    tests = entry.tests
+    overlap, notes = entry.results[0].overlap, entry.remarks
     if overlap:
         notes.append(f"Overlap: {overlap:,} of the test instances were also trained or validated on.")
-    if reads_structure:
+    if entry.reads_structure:
         notes.append("Reads the structure of instances, not only values and gains.")
     return Row(
         rank=rank,
         name=entry.name,
-        mean=float(scores.mean()),
-        interval=statistics.half_width(scores),
+        mean=mean.value,
+        interval=mean.half_width,
         seeds=[run.seed for run in runs],
-        spread=float(entry.scores.mean(axis=(1, 2)).std(ddof=1)) if len(runs) > 1 else None,
-        lead=None if lead is None else float(lead.mean()),
-        lead_interval=None if lead is None else statistics.half_width(lead),
-        p=None if lead is None else statistics.paired_p(lead),
+        spread=_spread(entry.scores),
+        lead=lead.value if lead else None,
+        lead_interval=lead.half_width if lead else None,
+        p=None,
         p_holm=None,
-        published=entry.setting("published"),
+        published=entry.published,
         **{
             f"train_{key}": sum(getattr(run.cost, key) for run in runs) / len(runs)
             for key in ("episodes", "moves", "evaluations", "seconds")
@@ -167,16 +198,15 @@ def _row(rank: int, entry: Entry, reference: Entry | None) -> Row:
             for key in ("moves", "evaluations", "seconds")
         },
         overlap=overlap,
-        reads_structure=reads_structure,
+        reads_structure=entry.reads_structure,
         notes=notes,
+        feasible=float(entry.feasible.mean()),
+        relative=None if relative is None else float(relative.mean()),
+        relative_interval=None if relative is None else statistics.mean(relative).half_width,
+        relative_spread=None if relative is None else _spread(relative),
+        **vars(reached),
     )
 
 
-def _explain_splits(tables: list[Table]) -> None:
-    """Set each table against the first with its instances, or else with its problem, or else the first."""
-    first: dict[str, int] = {}
-    for index, table in enumerate(tables):
-        kinships = (table.group.instances, table.group.source, "")
-        nearest = min((first.setdefault(key, index) for key in kinships), key=lambda found: found == index)
-        if nearest != index:
-            table.apart = f"Apart from table {nearest + 1}: {table.group.apart_from(tables[nearest].group)}."
+def _spread(scores: np.ndarray) -> float | None:
+    return float(scores.mean(axis=(1, 2)).std(ddof=1)) if len(scores) > 1 else None

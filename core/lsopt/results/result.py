@@ -60,6 +60,10 @@ class Test:
     """With `record`, first episodes step by step: see docs/results.md."""
     feasible: np.ndarray | None = None
     """[instance, start]: whether it broke no hard constraint. None if the problem can have none."""
+    sizes: np.ndarray | None = None
+    """[instance]"""
+    names: np.ndarray | None = None
+    """[instance]: the names of instances that were read from files, in UTF-8."""
 
 
 @dataclass

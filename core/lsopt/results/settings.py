@@ -124,6 +124,8 @@ class Settings(Mapping[str, Any]):
     baseline_parameters: str | None = None
     cell: str | None = None
     """For the result of a suite, what its cell asked for, as JSON."""
+    suite_problem: str | None = None
+    """The problem's name in that suite."""
     published: float | None = None
     remark: str | None = None
     other: Mapping[str, Any] = field(default_factory=dict)

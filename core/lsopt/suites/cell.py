@@ -110,6 +110,7 @@ class Cell:
             before,
             name=self.name,
             cell=json.dumps(self.identity, sort_keys=True),
+            suite_problem=self.problem,
             published=self.published,
             remark=self.remark or None,
         )

@@ -3,14 +3,14 @@
 import importlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from lsopt.errors import unknown
+from lsopt.reports.standings import Standings
 
 _FORMATS = {
     "terminal": ("terminal", "render"),
-    "markdown": ("markup", "markdown"),
-    "latex": ("markup", "latex"),
+    "markdown": ("markdown", "render"),
+    "latex": ("latex", "render"),
     "csv": ("data", "as_csv"),
     "json": ("data", "as_json"),
     "html": ("page", "render"),
@@ -25,7 +25,7 @@ _SUFFIXES = {
 }
 
 
-def renderer(format: str) -> Callable[[Any], str]:
+def renderer(format: str) -> Callable[[Standings], str]:
     """The function that turns a board into text. Its libraries load only now."""
     if format.lower() not in _FORMATS:
         raise unknown("leaderboard format", format, _FORMATS)

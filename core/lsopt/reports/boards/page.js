@@ -8,8 +8,9 @@ for (const heading of document.querySelectorAll("th")) {
       : (a, b) => a.dataset.value - b.dataset.value;
     const body = heading.closest("table").tBodies[0];
     const cells = [...body.rows].map((row) => row.cells[heading.cellIndex]);
-    const filled = cells.filter((cell) => cell.textContent).sort((a, b) => (ascending ? 1 : -1) * compare(a, b));
-    // Empty cells go last in either direction.
-    for (const cell of [...filled, ...cells.filter((cell) => !cell.textContent)]) body.append(cell.parentElement);
+    const isFilled = (cell) => heading.classList.contains("text") || "value" in cell.dataset;
+    const filled = cells.filter(isFilled).sort((a, b) => (ascending ? 1 : -1) * compare(a, b));
+    // Cells without a value go last in either direction.
+    for (const cell of [...filled, ...cells.filter((cell) => !isFilled(cell))]) body.append(cell.parentElement);
   });
 }

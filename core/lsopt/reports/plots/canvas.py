@@ -2,10 +2,12 @@
 
 import contextlib
 import io
+import itertools
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import matplotlib
@@ -17,9 +19,8 @@ from lsopt.errors import InputError
 FORMATS = ("png", "svg", "pdf")
 MAX_PANELS = 12
 WIDTH = 6.8
+_LABEL = 44
 INK, FAINT = "#1c2430", "#8a94a3"
-# The colours of Okabe and Ito, which colour-blind readers can tell apart, with a violet for their yellow.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7B3294", "#000000")
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name stays a $
     "text.usetex": False,
@@ -57,13 +58,31 @@ def panels(count: int, height: float) -> tuple[Figure, list[Any]]:
     return figure, list(figure.subfigures(rows, columns, squeeze=False).flat)[:count]
 
 
-def shortened(text: str, width: int = 44) -> str:
-    """Text that fits a label. The end of a long name is what tells it from its like, so the middle goes."""
+def shortened(text: str, width: int = _LABEL) -> str:
+    """Text that fits. The end of a long name is mostly what tells it from its like, so the middle goes."""
     return text if len(text) <= width else f"{text[: width // 2 - 1]}…{text[-width // 2 :]}"
 
 
-def title(axes: Axes, text: str) -> None:
-    axes.set_title("\n".join(textwrap.wrap(shortened(text, 140), 70)))
+def labels(names: Iterable[str]) -> dict[str, str]:
+    """A label that fits for each name. Different names get different labels."""
+    alike = defaultdict(list)
+    found = {name: shortened(name) for name in names}
+    for name, label in found.items():
+        alike[label].append(name)
+    for namesakes in (group for group in alike.values() if len(group) > 1):
+        # They differ in the middle, so that is shown from a little before the first difference.
+        letters = enumerate(itertools.zip_longest(*namesakes))
+        start = max(0, next(place for place, each in letters if len(set(each)) > 1) - 8)
+        found |= {name: shortened(f"{name[:10]}…{name[start:]}") for name in namesakes}
+    counts, seen = Counter(found.values()), Counter[str]()
+    for name, label in found.items():
+        seen[label] += 1
+        found[name] = label if counts[label] == 1 else f"{label} ({seen[label]})"
+    return found
+
+
+def title(axes: Axes, text: str, width: int = 70) -> None:
+    axes.set_title("\n".join(textwrap.wrap(shortened(text, 140), width)))
 
 
 def legend(owner: Any, handles: list[Any], labels: list[str], **placing: Any) -> None:
