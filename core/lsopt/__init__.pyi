@@ -17,6 +17,7 @@ from .commands.score import score as score
 from .commands.solve import solve as solve
 from .data.reading import read_file as read_file
 from .data.reading import read_text as read_text
+from .engine.budget import Budget as Budget
 from .errors import InputError as InputError
 from .errors import LsoptError as LsoptError
 from .errors import PluginError as PluginError
@@ -69,15 +70,20 @@ from .reports.plot import plot as plot
 from .reports.ranking import Row as Row
 from .reports.ranking import Table as Table
 from .reports.standings import Overview as Overview
+from .reports.ranking import leaderboard as leaderboard
+from .results.result import Cost as Cost
 from .results.result import Estimate as Estimate
 from .results.result import Result as Result
 from .results.result import Run as Run
+from .results.result import Test as Test
 from .results.settings import Settings as Settings
 from .results.storage import load as load
 from .results.storage import save as save
 from .signals import Interrupted as Interrupted
 from .solving.solution import Solution as Solution
 from .suites.bench import bench as bench
+from .suites.folder import Outcome as Outcome
+from .suites.folder import Report as Report
 
 __version__: str
 from .engine.merging import Merger as Merger

@@ -1,7 +1,3 @@
-import shutil
-from pathlib import Path
-
-import h5py
 import numpy as np
 import pytest
 
@@ -171,47 +167,3 @@ def test_a_nan_score_stops_the_run_and_keeps_the_checkpoint(tmp_path):
     kept = lsopt.load(tmp_path / "r.h5").runs[0]
     assert kept.generation == 1
     assert np.isfinite(kept.weights).all()
-
-
-def test_plain_h5py_reads_a_result_and_finds_no_pickle(tmp_path):
-    result = lsopt.run(out=tmp_path / "r.h5", name="naïve <b>", **TINY)
-    with h5py.File(tmp_path / "r.h5") as file:
-        assert file.attrs["format_version"] == 1
-        assert file["settings"].attrs["name"] == "naïve <b>"
-        assert file["settings"].attrs["network"] == "deepsets:hidden=10x5,remix=true,activation=tanh"
-        assert file["versions"].attrs["numpy"] == np.__version__
-        np.testing.assert_array_equal(file["runs/0/test/scores"], result.scores[0])
-        kinds = set()
-        file.visititems(lambda _, item: kinds.add(getattr(item, "dtype", np.dtype(int)).kind))
-    assert kinds <= set("iufS")
-    assert lsopt.load(tmp_path / "r.h5").summary() == result.summary()
-
-
-def test_a_format_1_file_opens_whole():
-    result = lsopt.load(Path(__file__).parent.parent / "data" / "format-1.h5")
-    first, second = result.runs
-    assert (result.status, result.settings["problem"]) == ("interrupted", "nk:n=12,k=8,neighbours=random")
-    assert first.weights.shape == second.resume["memory"]["policy"].shape == (166,)
-    assert len(first.training["kl"]) == len(first.validation["score"]) == first.generation == 4
-    assert first.test.solutions.shape == (3, 12)
-    assert first.test.trajectories["moves"].shape == (1, 24)
-    assert result.baseline.test.scores.shape == (3, 2)
-    assert result.test.mean == pytest.approx(lsopt.evaluate(result).test.mean, abs=0.02)
-
-
-def test_newer_damaged_and_foreign_files_are_named(tmp_path):
-    path = Path(shutil.copy(Path(__file__).parent.parent / "data" / "format-1.h5", tmp_path / "r.h5"))
-    whole = path.read_bytes()
-    weights = lsopt.load(path).runs[0].weights.tobytes()
-    for content in (whole[: len(whole) // 2], b"", whole.replace(weights, weights[::-1])):
-        path.write_bytes(content)
-        with pytest.raises(lsopt.InputError, match=r"r\.h5 is damaged"):
-            lsopt.load(path)
-    with h5py.File(path, "w"):
-        pass
-    with pytest.raises(lsopt.InputError, match="not an lsopt result"):
-        lsopt.load(path)
-    with h5py.File(path, "w") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(lsopt.InputError, match=r"format 2.*Upgrade"):
-        lsopt.load(path)

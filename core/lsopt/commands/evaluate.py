@@ -50,10 +50,40 @@ def evaluate(
     threads: int | None = None,
     progress: Observer = ignore,
 ) -> Result:
-    """Test a result, a result file, a shipped policy or a search. The arguments are those of `lsopt eval`.
+    """Test a trained policy or a local search.
 
     A result is tested as it was before, unless other instances or budgets are given. A search is first
-    tuned on `train` or on the problem's training instances, never on the test instances.
+    tuned under the same budget, on `train` or the problem's training instances, never on the test instances.
+
+    Args:
+        method: A result, a result file, a shipped policy's name or a local search.
+        problem: Generates the instances that have no path, and gives its options to files of its kind.
+        test: A file or folder of test instances.
+        train: A file or folder of instances to tune a search on.
+        test_instances: How many to test on: by default up to 1,000.
+        format: The format of the files: by default it is detected.
+        steps: The steps of an episode: a number, or a multiple of the size such as "4N". If no budget is
+            given, 2N or a control task's own limit.
+        evaluations: The neighbours that an episode may look at.
+        time_limit: The seconds of an episode.
+        work: The counted work of an episode, such as 2e7. A unit stands for about a nanosecond.
+        restarts: Test starts per instance: by default 10, or on a control task 1.
+        seed: Chooses the starts: by default 0, or that of the test which is repeated.
+        record: Keep the first episode on so many test instances, step by step.
+        name: The method's name on leaderboards.
+        out: A result file to write.
+        force: Overwrite `out`.
+        device: "auto", "cpu", "cuda", "cuda:INDEX" or "debug".
+        threads: CPU threads: by default all cores.
+        progress: Called with a `Progress` now and then.
+
+    Returns:
+        A new result. That of an unfinished run has the status "interrupted".
+
+    Example:
+        >>> result = lsopt.evaluate("nk-best", "nk:n=100", test_instances=10, steps="4N")
+        >>> result.test.mean > 0.7
+        True
     """
     request = Request(
         problem=problem,

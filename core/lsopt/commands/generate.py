@@ -22,7 +22,24 @@ def generate(
     format: Spec | None = None,
     force: bool = False,
 ) -> list[Path]:
-    """Write into the folder `out` the very instances that runs meet in a split or, with `seed`, others."""
+    """Write a problem's instances as files: the very ones that runs meet in a split.
+
+    Args:
+        problem: A spec such as "maxcut:n=60", a class or an object.
+        out: The folder to write to.
+        count: How many instances.
+        split: "train", "validation" or "test".
+        seed: If given, write instances that belong to no split.
+        format: The files' format: by default the problem's own.
+        force: Overwrite files that exist.
+
+    Returns:
+        The paths, in the order of the instances.
+
+    Example:
+        >>> [path.name for path in lsopt.generate("maxcut:n=60", out="graphs", count=2)]
+        ['maxcut-test-0000.txt', 'maxcut-test-0001.txt']
+    """
     given = checked(count=count, seed=seed)
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)

@@ -12,8 +12,8 @@ from lsopt.errors import InputError
 from lsopt.files import PathLike, claim, is_claimed
 from lsopt.interfaces.format import Format
 from lsopt.learning.experiment import Experiment
-from lsopt.learning.origin import to_resume
 from lsopt.learning.request import Request
+from lsopt.learning.resuming import check_resumable, to_resume
 from lsopt.monitoring import Observer, ignore
 from lsopt.results import storage
 from lsopt.results.result import Result
@@ -58,8 +58,59 @@ def run(
 ) -> Result:
     """Train a method, keep the policy that validates best, and test it beside the tuned baseline search.
 
-    The arguments are those of `lsopt run`. The result is written to `out`, or under a new name in `folder`,
-    or with neither nowhere. On Ctrl-C or SIGTERM it is saved and `Interrupted` is raised, which holds it.
+    A plugin is given as a spec such as "nk:n=64", a class or an object. None chooses the default.
+
+    Args:
+        problem: Generates the instances of every split that has no path, and gives its options to files of
+            its kind. Several may be joined by + or listed.
+        encoder: What the network sees. Several may be joined by + or listed.
+        network: Scores the moves.
+        head: Turns scores into a move.
+        optimizer: A trainer, or a local search that tunes itself on its grid.
+        search: A local search whose parameters the trainer tunes, in place of a network's.
+        init: A result, result file, shipped policy or search to start from. It brings its encoder and
+            network, and unless others are given its head and trainer.
+        generations: How long to train: by default the optimizer's plan, cut if episodes are long.
+        batch: Training episodes per candidate and generation.
+        steps: The steps of an episode: a number, or a multiple of the size such as "4N". If no budget is
+            given, 2N or a control task's own limit.
+        evaluations: The neighbours that an episode may look at.
+        time_limit: The seconds of an episode.
+        work: The counted work of an episode, such as 2e7. A unit stands for about a nanosecond.
+        restarts: Test starts per instance: by default 10, or on a control task 1.
+        runs: Independent training seeds.
+        seed: The first of them, by default 0. It does not change the instances or the test's starts.
+        train: A file or folder of training instances. With no `problem`, a tenth is held out for each
+            other split that has no path.
+        validation: A file or folder of validation instances.
+        test: A file or folder of test instances.
+        train_instances: How many to train on: by default up to 1,000.
+        validation_instances: How many to validate on: by default up to 100.
+        test_instances: How many to test on: by default up to 1,000.
+        format: The format of the files: by default it is detected.
+        record: Keep the first episode on so many test instances, step by step.
+        name: The method's name on leaderboards.
+        baseline: Whether to tune and test the baseline search: by default yes, or as in the resumed run.
+        out: The result file, which is also the checkpoint.
+        folder: Without `out`, write a file with a new name in this folder. With neither, nothing is written.
+        resume: Go on from the result file, with its settings. `generations` may be raised.
+        force: Overwrite `out`.
+        device: "auto", "cpu", "cuda", "cuda:INDEX" or "debug".
+        threads: CPU threads: by default all cores.
+        progress: Called with a `Progress` now and then.
+
+    Returns:
+        The trained parameters, their learning curves and their test.
+
+    Raises:
+        InputError: For bad input, before any training.
+        Interrupted: On Ctrl-C or SIGTERM, once the best policy so far is tested and saved. It holds that
+            result.
+
+    Example:
+        >>> result = lsopt.run("nk:n=20,k=4", generations=20, test_instances=50)
+        >>> result.scores.shape  # [run, instance, start]
+        (1, 50, 10)
     """
     request = Request(
         problem=problem,
@@ -114,7 +165,7 @@ def _name_in(folder: Path, experiment: Experiment, resume: bool) -> Path:
     if resume:
         for path in sorted(folder.glob(f"{stem}*.h5"), key=lambda path: -path.stat().st_mtime):
             with contextlib.suppress(InputError):
-                experiment.check_resumable(storage.load(path, brief=True))
+                check_resumable(experiment.result, storage.load(path, brief=True))
                 return path
     names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.h5" for number in itertools.count(1))
     return next(name for name in names if not name.exists() and not is_claimed(name))

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import provided_by_all
-from lsopt.data.fingerprints import are_same
 from lsopt.data.splits import SPLITS, Splits
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
-from lsopt.errors import InputError
 from lsopt.interfaces.search import LocalSearch
-from lsopt.learning.origin import method_and_origin
+from lsopt.learning.method import Method
+from lsopt.learning.origin import Origin, method_and_origin
 from lsopt.learning.planning import plan_for
 from lsopt.learning.protocol import Protocol
 from lsopt.learning.request import Request
+from lsopt.learning.resuming import adds_generations, check_resumable
 from lsopt.learning.training import Training, tuned
 from lsopt.monitoring import Observer, Progress
 from lsopt.results import storage
@@ -25,29 +25,14 @@ from lsopt.results.versions import versions
 from lsopt.signals import Interrupted, StopSignal
 
 CHECKPOINT_SECONDS = 5.0
-_MAY_CHANGE = (
-    *SPLITS,
-    "name",
-    "init",
-    "record",
-    "baseline",
-    "baseline_parameters",
-    "cell",
-    "published",
-    "remark",
-)
-
-
-class CannotResume(InputError):
-    """A result file is not that of this experiment."""
+_CHECKPOINT_SHARE = 0.05  # of the time: a large checkpoint is written less often
 
 
 class Experiment:
     """Resolves and checks everything on construction, so that bad input is refused before any training."""
 
     def __init__(self, request: Request, device: Device, progress: Observer) -> None:
-        self._device, self._progress = device, progress
-        self._budget = budget = request.budget
+        self._device, self._progress, self._budget = device, progress, request.budget
         splits = self.splits = Splits(request)
         problems = splits.problems("train")
         method, origin = method_and_origin(request, problems)
@@ -56,56 +41,44 @@ class Experiment:
         self._protocol = Protocol.of(splits, request, seed=0)
         for split in SPLITS:
             method.check(splits[split])
-        train = splits["train"]
-        plan = plan_for(method, train, budget)
-        self._plan = dataclasses.replace(
-            plan, generations=request.generations or plan.generations, batch=request.batch or plan.batch
+        usual = plan_for(method, splits["train"], self._budget)
+        plan = self._plan = dataclasses.replace(
+            usual, generations=request.generations or usual.generations, batch=request.batch or usual.batch
         )
+        start = origin.weights if origin else None
         self._training = Training(
-            method,
-            train,
-            splits["validation"],
-            budget,
-            self._plan,
-            device,
-            origin.weights if origin else None,
+            method, splits["train"], splits["validation"], self._budget, plan, device, start
         )
         first_seed = request.seed or 0
         self._seeds = range(first_seed, first_seed + (request.runs or 1))
         self._baseline = None if request.baseline is False else self._find_baseline()
-        settings = Settings(
-            name=request.name or method.label,
-            data=DataSettings.of(splits, *SPLITS),
-            method=method.settings(),
-            training=TrainingSettings(
-                self._plan.generations,
-                self._plan.batch,
-                len(self._seeds),
-                first_seed,
-                origin.label if origin else None,
-                origin.digest if origin else None,
-            ),
-            budget=budget,
-            testing=self._protocol.settings(),
-            baseline=self._baseline.label if self._baseline else None,
-            baseline_parameters=",".join(self._baseline.parameters) if self._baseline else None,
-        )
-        plugins = [*problems, *method.plugins]
-        self.result = Result(settings, splits.fingerprints(*SPLITS), device.name, versions(plugins, device))
-        self.result.method, self.result.problems = method, splits.generators
-        if origin:
-            self.result.fingerprints["init"] = origin.seen
         self._next_checkpoint = 0.0
-        if isinstance(method.optimizer, LocalSearch):
-            progress(
-                Progress(
-                    note=f"{method.optimizer.name} is a local search: it uses no encoder, network or head."
-                )
-            )
-        elif method.optimizer.follows_gradients and method.head and not method.head.has_distribution:
-            progress(
-                Progress(note=f"Training samples by softmax; validation and test use {method.head.name}.")
-            )
+        self.result = Result(
+            self._settings(request.name or method.label, origin),
+            splits.fingerprints(*SPLITS) | ({"init": origin.seen} if origin else {}),
+            device.name,
+            versions([*problems, *method.plugins], device),
+            method=method,
+            problems=splits.generators,
+        )
+        if note := _note_on(method):
+            progress(Progress(note=note))
+
+    def _settings(self, name: str, origin: Origin | None) -> Settings:
+        plan, baseline = self._plan, self._baseline
+        training = TrainingSettings(plan.generations, plan.batch, len(self._seeds), self._seeds[0])
+        if origin:
+            training = dataclasses.replace(training, init=origin.label, init_digest=origin.digest)
+        return Settings(
+            name=name,
+            data=DataSettings.of(self.splits, *SPLITS),
+            method=self._method.settings(),
+            training=training,
+            budget=self._budget,
+            testing=self._protocol.settings(),
+            baseline=baseline.label if baseline else None,
+            baseline_parameters=",".join(baseline.parameters) if baseline else None,
+        )
 
     def _find_baseline(self) -> LocalSearch | None:
         """The search to set the method beside, unless the method is that search."""
@@ -113,41 +86,32 @@ class Experiment:
         search = default(LocalSearch, "baseline", provides)
         return search if search and search.spec != self._method.optimizer.spec else None
 
-    def check_resumable(self, stored: Result, extend: bool = False) -> None:
-        """Raise CannotResume unless `stored` has the same settings and instances.
-
-        With `extend`, it may have been planned with fewer generations.
-        """
-        refusal, settings = f"Cannot resume {stored.path}", self.result.settings
-        for key in sorted((settings.keys() | stored.settings.keys()) - set(_MAY_CHANGE)):
-            then, now = stored.settings.get(key), settings.get(key)
-            if then != now and not (extend and key == "generations" and self._adds_generations(stored)):
-                raise CannotResume(f"{refusal}: it was run with {key} {then}, not {now}.")
-        for split, fingerprints in self.result.fingerprints.items():
-            if split not in stored.fingerprints or not are_same(fingerprints, stored.fingerprints[split]):
-                raise CannotResume(f"{refusal}: its {split} instances were different.")
-
-    def _adds_generations(self, stored: Result) -> bool:
-        return self._plan.generations > (stored.settings.training.generations or 0)
-
     def run(self, path: Path | None, resume: bool, extend: bool = False) -> Result:
-        """Train and test, with checkpoints in `path`, which the caller holds. `resume` goes on from it."""
+        """Train and test, with checkpoints in `path`, which the caller holds.
+
+        `resume` goes on from that file, or raises CannotResume. With `extend` it may get more generations.
+        """
         self.result.path = path
         if path and resume and path.exists():
             stored = storage.load(path)
-            self.check_resumable(stored, extend)
+            check_resumable(self.result, stored, extend)
             self._take_up(stored)
         return self.result if self.result.status == "complete" else self._finish()
 
     def _take_up(self, stored: Result) -> None:
+        result = self.result
         lacks_baseline = self._baseline and not stored.baseline
-        if stored.status == "complete" and not lacks_baseline and not self._adds_generations(stored):
-            stored.method, stored.problems = self._method, self.result.problems
-            self.result = stored
-        else:
-            self.result.runs = stored.runs
-            same_baseline = stored.settings.baseline == self.result.settings.baseline
-            self.result.baseline = stored.baseline if same_baseline else None
+        if stored.status == "complete" and not lacks_baseline and not adds_generations(result, stored):
+            self.result = dataclasses.replace(stored, method=result.method, problems=result.problems)
+            return
+        result.runs = stored.runs
+        if stored.baseline and stored.settings.baseline:  # one that is already tested is never thrown away
+            result.baseline = stored.baseline
+            result.settings = dataclasses.replace(
+                result.settings,
+                baseline=stored.settings.baseline,
+                baseline_parameters=stored.settings.baseline_parameters,
+            )
 
     def _finish(self) -> Result:
         result = self.result
@@ -203,6 +167,14 @@ class Experiment:
         if self.result.path:
             began = time.monotonic()
             storage.save(self.result, self.result.path)
-            self._next_checkpoint = time.monotonic() + max(
-                CHECKPOINT_SECONDS, 20 * (time.monotonic() - began)
-            )
+            ended = time.monotonic()
+            self._next_checkpoint = ended + max(CHECKPOINT_SECONDS, (ended - began) / _CHECKPOINT_SHARE)
+
+
+def _note_on(method: Method) -> str:
+    """What a user may not expect of a method, if anything."""
+    if search := method.local_search:
+        return f"{search.name} is a local search: it uses no encoder, network or head."
+    if method.optimizer.follows_gradients and method.head and not method.head.has_distribution:
+        return f"Training samples by softmax; validation and test use {method.head.name}."
+    return ""

@@ -1,6 +1,5 @@
 """The trained parameters that a run starts from, if not from nothing."""
 
-import dataclasses
 import hashlib
 import os
 from dataclasses import dataclass
@@ -77,13 +76,3 @@ def _trainer_of(trained: Trained) -> str | None:
         return None
     refuse_imports({"optimizer": spec})
     return spec
-
-
-def to_resume(request: Request, checkpoint: Result) -> Request:
-    """A request with all that it leaves open taken from the run that it resumes."""
-    stored = checkpoint.settings
-    if not stored.is_of_a_run:
-        raise InputError(f"Cannot resume {checkpoint.path}: it holds an evaluation, not a run.")
-    filled = request.filled({**stored, "baseline": stored.baseline is not None, "init": None})
-    origin = Origin.kept_in(checkpoint)
-    return dataclasses.replace(filled, init=origin) if request.init is None else filled

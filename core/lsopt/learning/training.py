@@ -21,6 +21,7 @@ from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.results.result import Run
 
 _VALIDATION_KEY = 1 << 32
+_NOTICEABLE_SECONDS = 2.0
 _TELLING_BATCH = 100  # a grid that is raced on batches of this size is ranked reliably
 
 
@@ -166,9 +167,11 @@ def tuned(
     method = Method(search)
     plan = plan_for(method, train, budget)
     training = Training(method, train, None, budget, plan, device)
-    progress(Progress(f"Tuning {search.name}"))
+    stage = f"Tuning {search.name}"
+    progress(Progress(stage))
     run = training.start(seed=0)
     for _ in training.generations(run):
-        pass
+        if run.cost.seconds > _NOTICEABLE_SECONDS:
+            progress(Progress(stage, run.generation, plan.generations))
     run.resume = {}
     return run

@@ -26,19 +26,33 @@ class Cost:
 
     @property
     def update_seconds(self) -> float:
+        """The time that the optimizer took for itself."""
         return self.seconds - self.rollout_seconds - self.validation_seconds
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its standard error."""
+    """A mean with its standard error.
+
+    Example:
+        >>> lsopt.Estimate.of(np.array([[1.0, 3.0], [4.0, 4.0]]))
+        Estimate(mean=3.0, stderr=1.0)
+    """
 
     mean: float
     stderr: float
 
     @classmethod
     def of(cls, scores: np.ndarray) -> "Estimate":
-        """From scores [instance, start]. Starts on one instance are not independent, so they count as one."""
+        """Estimate the mean score on instances like these.
+
+        Args:
+            scores: [instance, start]. Starts on one instance are not independent, so they count as one
+                sample, unless there is only one instance.
+
+        Returns:
+            The mean and its standard error.
+        """
         samples = scores.mean(axis=1) if len(scores) > 1 else scores[0]
         stderr = samples.std(ddof=1) / np.sqrt(len(samples)) if len(samples) > 1 else 0.0
         return cls(float(samples.mean()), float(stderr))
@@ -68,24 +82,39 @@ class Test:
 
 @dataclass
 class Run:
-    """One training seed."""
+    """One training seed: its parameters, how they were learned, and their test.
+
+    Example:
+        >>> run = lsopt.load(lsopt.create(lsopt.ShippedPolicy, "neuro-tabu").path).runs[0]
+        >>> run.generation, run.test.scores.shape
+        (1000, (1000, 10))
+    """
 
     seed: int
     weights: np.ndarray
     """The parameters with the best validation score, or a search's tuned parameters."""
     generation: int = 0
+    """How many generations are done."""
     cost: Cost = field(default_factory=Cost)
     validation: dict[str, Any] = field(default_factory=dict)
     """Curves with a point per validation: generation, episodes, moves, seconds and score."""
     training: dict[str, Any] = field(default_factory=dict)
     """Curves with a point per generation: the mean return and the optimizer's own figures."""
     resume: dict[str, Any] = field(default_factory=dict)
+    """The optimizer's state, from which training goes on."""
     test: Test | None = None
 
 
 @dataclass
 class Result:
-    """Everything that a result file holds."""
+    """What `run` or `evaluate` found: everything that a result file holds.
+
+    Example:
+        >>> result = lsopt.run("nk:n=20,k=4", generations=5, runs=2, test_instances=50)
+        >>> result.status, len(result.runs), result.settings.training.generations
+        ('complete', 2, 5)
+        >>> lead, error = result.lead.mean, result.lead.stderr  # over tuned tabu
+    """
 
     settings: Settings
     """The specs, budgets and seeds. A mapping of flat names is accepted too."""
@@ -93,11 +122,13 @@ class Result:
     """A digest of every instance, by split."""
     device: str
     versions: dict[str, str]
+    """The processor, the platform, and the versions of Python and of the packages."""
     status: Literal["running", "interrupted", "complete"] = "running"
     runs: list[Run] = field(default_factory=list)
     baseline: Run | None = None
     """The tuned search named by the setting `baseline`, on the same test instances and starts."""
     path: Path | None = None
+    """The file that holds it, if any."""
     method: Any = field(default=None, repr=False)
     problems: list[Any] = field(default_factory=list, repr=False)
     """With `method`, the plugin objects behind a result that was made in this process."""
@@ -108,6 +139,7 @@ class Result:
 
     @property
     def name(self) -> str:
+        """The method's name on leaderboards."""
         return self.settings.name
 
     @property
@@ -123,7 +155,7 @@ class Result:
     @property
     def feasible(self) -> float | None:
         """The share of test episodes that broke no hard constraint, or None if there can be none."""
-        return feasible_share(self.runs)
+        return _feasible_share(self.runs)
 
     @property
     def spread(self) -> float | None:
@@ -149,13 +181,21 @@ class Result:
         return int(np.isin(of_terms(self.fingerprints["test"]), np.concatenate(seen)).sum()) if seen else 0
 
     def best_run(self) -> Run:
-        """The run that validated best."""
+        """The run whose parameters `solve` and `init` take.
+
+        Returns:
+            The one that validated best.
+        """
         if not self.runs:
             raise InputError(f"{self.path or self.name} holds no parameters yet.")
         return max(self.runs, key=lambda run: max(run.validation.get("score", ()), default=-np.inf))
 
     def summary(self) -> dict[str, Any]:
-        """The main figures, ready for JSON."""
+        """The main figures.
+
+        Returns:
+            What `--json` prints: plain dicts, lists, numbers and text.
+        """
         train, baseline, lead = self.train, self.baseline, self.lead
         tests = [run.test for run in self.runs if run.test]
         summary: dict[str, Any] = {
@@ -184,13 +224,13 @@ class Result:
         return summary
 
 
-def feasible_share(runs: Sequence[Run]) -> float | None:
+def _feasible_share(runs: Sequence[Run]) -> float | None:
     """The share of these runs' test episodes that are feasible, or None if that was not recorded."""
     flags = [run.test.feasible for run in runs if run.test and run.test.feasible is not None]
     return float(np.mean(flags)) if flags else None
 
 
-def feasible_mean(runs: Sequence[Run]) -> float | None:
+def _feasible_mean(runs: Sequence[Run]) -> float | None:
     """The mean score of the feasible test episodes alone, or None if none is known."""
     tests = [run.test for run in runs if run.test and run.test.feasible is not None]
     scores = np.concatenate([np.zeros(0), *(test.scores[test.feasible] for test in tests)])
@@ -198,7 +238,7 @@ def feasible_mean(runs: Sequence[Run]) -> float | None:
 
 
 def _feasibility(runs: Sequence[Run]) -> dict[str, float | None]:
-    return {"feasible": feasible_share(runs), "feasible_mean": feasible_mean(runs)}
+    return {"feasible": _feasible_share(runs), "feasible_mean": _feasible_mean(runs)}
 
 
 def _summarise(run: Run) -> dict[str, Any]:

@@ -19,7 +19,17 @@ _DETAILS = ("solutions", "trajectories", "training", "resume")
 
 
 def save(result: Result, path: PathLike) -> None:
-    """Write a result file, whole or not at all."""
+    """Write a result file, whole or not at all.
+
+    Args:
+        result: What `run`, `evaluate` or `load` gave. One that was loaded with `brief` lacks some parts.
+        path: The file. If it exists, it is replaced.
+
+    Example:
+        >>> result = lsopt.evaluate("tabu", test_instances=5)
+        >>> result.settings |= {"name": "tuned tabu"}
+        >>> lsopt.save(result, "tabu.h5")
+    """
     tree = {key: value for key, value in vars(result).items() if key not in _NOT_STORED}
     tree |= {"format_version": FORMAT_VERSION, "runs": {str(i): run for i, run in enumerate(result.runs)}}
     tree["settings"] = dict(result.settings)
@@ -95,7 +105,23 @@ def _checked_tree(path: Path, skipped: tuple[str, ...]) -> dict[str, Any]:
 
 
 def load(path: PathLike, brief: bool = False) -> Result:
-    """Read a result file. `brief` leaves out solutions, trajectories, training curves and resume state."""
+    """Read a result file, after testing its checksum. Nothing in it is imported or run.
+
+    Args:
+        path: The file.
+        brief: Leave out solutions, trajectories, training curves and the optimizer's state.
+
+    Returns:
+        The result as it was saved.
+
+    Raises:
+        InputError: If the file is missing, damaged or of a newer format.
+
+    Example:
+        >>> _ = lsopt.evaluate("tabu", test_instances=5, out="five.h5")
+        >>> lsopt.load("five.h5").scores.shape
+        (1, 5, 10)
+    """
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: {'is a folder, not a result file' if path.is_dir() else 'no such file'}.")

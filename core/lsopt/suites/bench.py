@@ -29,9 +29,26 @@ def bench(
     threads: int | None = None,
     progress: Observer = ignore,
 ) -> Report:
-    """Run a suite's cells into the folder `out`. The arguments are those of `lsopt bench`.
+    """Run a suite of methods, problems and seeds. Called again, it does only what is missing.
 
-    A cell that fails, or whose file holds other settings, is in the report and raises nothing.
+    Args:
+        suite: A TOML file, or a suite plugin as a spec such as "neuro-ls:seeds=3", a class or an object.
+        out: The folder of result files, one per cell. Several processes may share it.
+        only: Patterns, of which a cell's name must contain one. * stands for anything.
+        force: Redo cells whose file is damaged or holds other settings.
+        dry_run: Report the state of each cell, and run nothing.
+        scheduler: The address of a Dask scheduler to send the cells to.
+        device: "auto", "cpu", "cuda", "cuda:INDEX" or "debug".
+        threads: CPU threads: by default all cores.
+        progress: Called with a `Progress` now and then.
+
+    Returns:
+        The outcome of each cell. One that fails, or whose file holds other settings, raises nothing.
+
+    Example:
+        >>> report = lsopt.bench("quick", "results", dry_run=True)
+        >>> {outcome.status for outcome in report.outcomes}
+        {'missing'}
     """
     cells = _matching(cells_of(suite), [only] if isinstance(only, str) else only)
     opened = open_device("cpu" if scheduler else device, threads)

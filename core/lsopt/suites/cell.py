@@ -19,8 +19,9 @@ from lsopt.errors import InputError, LsoptError
 from lsopt.files import visible_files
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.shipped_policy import ShippedPolicy
-from lsopt.learning.experiment import CannotResume, Experiment
+from lsopt.learning.experiment import Experiment
 from lsopt.learning.request import Request
+from lsopt.learning.resuming import CannotResume
 from lsopt.learning.trained import Trained
 from lsopt.monitoring import Observer
 from lsopt.results.naming import DIGEST, difference, resolved

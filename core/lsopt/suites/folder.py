@@ -29,11 +29,18 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Report:
-    """The outcome of every cell, in the suite's order."""
+    """What `bench` did: the outcome of every cell, in the suite's order.
+
+    Example:
+        >>> report = lsopt.bench("quick", "results", dry_run=True)
+        >>> report.having("changed", "failed")
+        []
+    """
 
     outcomes: list[Outcome]
 
     def having(self, *statuses: Status) -> list[Outcome]:
+        """The outcomes with one of these statuses."""
         return [outcome for outcome in self.outcomes if outcome.status in statuses]
 
     def summary(self) -> dict[str, Any]:
