@@ -14,7 +14,7 @@ Exact = int | Fraction
 
 FLOAT_DIGITS = 15
 """A decimal with at most this many significant digits can be recovered from the nearest float64."""
-BLOCK = 2**16
+BLOCK = 2**14
 """Long arrays are worked on in pieces of this length, which stay in the processor's cache."""
 _INT64_MAX = 2**63 - 1
 _MAX_PLACES = 18

@@ -41,10 +41,10 @@ def binary_format(name: str, start: bytes, chosen: Format | None) -> Format | No
 
 
 def text_format(text: Text) -> Format:
-    """The only format that matches a file, or the only one of those that its ending names."""
+    """The only format that matches a file. If several do, or none, its ending may decide."""
     formats = _formats()
     matching = [candidate for candidate in formats if candidate.matches(text)]
-    matching = [candidate for candidate in matching if text.ending in candidate.endings] or matching
+    matching = [each for each in matching or formats if text.ending in each.endings] or matching
     if len(matching) == 1:
         return matching[0]
     if matching:

@@ -84,7 +84,7 @@ class Format(Plugin, ABC):
     suffix = ".txt"
     """The ending of the files that `lsopt generate` writes."""
     endings: ClassVar[tuple[str, ...]] = ()
-    """The endings that decide for this format when several match."""
+    """The endings that decide for this format when several match, or none."""
     signatures: ClassVar[tuple[bytes, ...]] = ()
     """What its binary files start with, in at most 16 bytes."""
 

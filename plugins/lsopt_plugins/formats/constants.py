@@ -65,7 +65,7 @@ def constants_of(text: lsopt.Text) -> Constants:
             raise text.error(line_at(text, comment.start()), cause)
         if vartype:
             state("vartype", vartype[1].upper(), comment.start())
-        fields = _FIELDS.split(words.rstrip(" \t,;"))
+        fields = _FIELDS.split(words.strip(" \t,;"))
         # Prose may mention a scale. A comment declares one only if that, or the vartype, is its subject.
         for field in fields if vartype or _CONSTANT.match(fields[0]) else ():
             if found := _CONSTANT.fullmatch(field.rstrip()):

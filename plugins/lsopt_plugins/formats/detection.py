@@ -119,8 +119,9 @@ def _headerless(text: lsopt.Text) -> set[str]:
             return {text.ending[1:]}
     rows, clauses = table.first_rows(), _clause_formats(text)
     found = clauses | ({"matrix"} if _is_matrix(text, table) else set())
-    # The last row is left to the reader, which can say that it is cut.
-    widths = {len(row) for row in rows[:-1] or rows}
+    # Uneven rows of numbers, and any last row, are left to the reader, which can name the line.
+    is_numbers = all(is_number(field) for row in rows for field in row)
+    widths = {len(row) for row in (rows[:1] if is_numbers else rows[:-1] or rows)}
     if widths == {3} and is_number(rows[0][2]) and not (clauses and _deciding_line(text)):
         return found | _triple_formats(text, table)
     if widths == {2} and (not clauses or _is_all_pairs(lines)):

@@ -62,6 +62,7 @@ class DimacsGraph(BuiltInFormat):
 
     name = "dimacs-graph"
     suffix = ".col"
+    endings = (".col", ".clq", ".gph")
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
         text = numbers_of(text)
