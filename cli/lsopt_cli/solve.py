@@ -1,6 +1,7 @@
 """`lsopt solve`."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -33,6 +34,10 @@ Improved = Callable[["lsopt.Solution"], None]
 @click.option("--steps", metavar="N", help="A limit per thread: a number, or say 100N. Repeats exactly.")
 @click.option("--work", type=float, metavar="N", help="Likewise, in units of about a nanosecond: say 1e9.")
 @click.option("--target", metavar="VALUE", help="Stop at an objective this good.")
+@click.option(
+    "--start", metavar="SOLUTION", help="Start from what `lsopt score` takes. The result is no worse."
+)
+@flags.number("--solutions", "Keep this many of the best distinct solutions.  [default: 1]", default=1)
 @flags.number("--seed", "[default: 0]", default=0)
 @flags.path("--out", "Write the solution as JSON.", "FILE")
 @flags.force
@@ -43,27 +48,30 @@ def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bo
     """Find the best solution of one instance. Ctrl-C stops and keeps it."""
     if dimacs and as_json:
         raise lsopt.InputError("Pass --dimacs or --json, not both.")
-    sense, interruption = score.sense_of(maximize, minimize), None
+    sense, out = score.sense_of(maximize, minimize), options["out"]
+    failure: BaseException | None = None
     try:
         with _showing(dimacs, live=options["device"] != "debug" and not dimacs) as (progress, improved):
             solution = lsopt.solve(file, sense=sense, progress=progress, improved=improved, **options)
     except lsopt.Interrupted as error:
-        solution, interruption = error.result, error
+        solution, failure = error.result, error
+    except lsopt.UnwrittenError as error:
+        solution, failure, out = error.result, error, None
     if as_json:
         display.print_json(solution.to_dict())
     elif dimacs:
         _print_dimacs(solution)
     else:
-        _print_summary(solution, options["out"])
-    if interruption:
-        raise interruption
+        _print_summary(solution, out)
+    if failure:
+        raise failure
 
 
 @contextlib.contextmanager
 def _showing(dimacs: bool, live: bool) -> Iterator[tuple["lsopt.Observer", Improved]]:
     """Show the best value in full: on a live line, on plain lines now and then, or on `o` lines."""
-    on_terminal, due = live and display.console(stderr=True).is_terminal, 0.0
-    with display.watching(live=live) as observe:
+    on_terminal, due = live and sys.stderr.isatty(), 0.0
+    with display.watching() if on_terminal else contextlib.nullcontext(_print_note) as observe:
 
         def improved(best: "lsopt.Solution") -> None:
             nonlocal due
@@ -71,18 +79,31 @@ def _showing(dimacs: bool, live: bool) -> Iterator[tuple["lsopt.Observer", Impro
             line = f"Searching: {value} at {display.duration(best.seconds)}"
             if dimacs:
                 if best.feasible:
-                    click.echo(f"o {best.objective_text}")
+                    _print_aside(f"o {best.objective_text}", err=False)
             elif on_terminal:
                 observe(lsopt.Progress(line))
-            elif time.monotonic() >= due:
+            elif time.monotonic() >= due and not best.stopped:
                 due = time.monotonic() + max(_PLAIN_INTERVAL, best.seconds / 10)
-                observe(lsopt.Progress(note=line))
+                _print_aside(line)
 
         yield observe, improved
 
 
+def _print_note(progress: "lsopt.Progress") -> None:
+    if progress.note:
+        _print_aside(progress.note)
+
+
+def _print_aside(line: str, err: bool = True) -> None:
+    """A reader that has gone, such as `head`, must not end the search before its solution is written."""
+    with contextlib.suppress(OSError):
+        click.echo(line, err=err)
+
+
 def _ending(solution: "lsopt.Solution") -> str:
     work = f"{display.duration(solution.seconds)} and {solution.steps:,} steps of {solution.method}"
+    if solution.method == "enumeration":
+        work = f"{display.duration(solution.seconds)} of enumeration"
     return f"Stopped after {work}: {_REASONS[solution.stopped]}."
 
 
@@ -91,6 +112,13 @@ def _print_summary(solution: "lsopt.Solution", out: str | None) -> None:
         click.echo(f"Wrote {out}.")
     else:
         click.echo(f"{'Solution' if solution.feasible else 'Nearest bits'}: {solution.text}")
+        if solution.labels is not None:
+            ones = (str(label) for label, value in solution.assignment.items() if value == 1)
+            click.echo(
+                f"Variables at 1: {' '.join(text if text.isprintable() else ascii(text) for text in ones)}"
+            )
+        for other in solution.others:
+            click.echo(f"Next best, {other.objective_text}: {other.text}")
     click.echo(score.verdict(solution))
     click.echo(_ending(solution))
 

@@ -12,6 +12,7 @@ from .catalog.registry import register as register
 from .commands.evaluate import evaluate as evaluate
 from .commands.generate import generate as generate
 from .commands.run import run as run
+from .commands.sample import sample as sample
 from .commands.scaffold import scaffold as scaffold
 from .commands.score import score as score
 from .commands.solve import solve as solve
@@ -80,7 +81,9 @@ from .results.settings import Settings as Settings
 from .results.storage import load as load
 from .results.storage import save as save
 from .signals import Interrupted as Interrupted
+from .solving.reads import Samples as Samples
 from .solving.solution import Solution as Solution
+from .solving.solution import UnwrittenError as UnwrittenError
 from .suites.bench import bench as bench
 from .suites.folder import Outcome as Outcome
 from .suites.folder import Report as Report

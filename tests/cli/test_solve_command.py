@@ -1,5 +1,8 @@
 """`lsopt solve` and `lsopt score`."""
 
+import errno
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -22,10 +25,11 @@ def files(tmp_path):
 
 
 def test_the_report_says_how_the_file_was_read_and_why_it_stopped(cli):
-    result = cli("solve", "square.txt")
+    result = cli("solve", "square.txt", "--method", "annealing")
     assert "Read as maxcut: graph, 5 nodes, 5 edges" in result.stderr
     assert "Objective: 4 (maximised)" in result.stdout
-    assert "the time limit was reached" in result.stdout
+    assert "of annealing: the time limit was reached" in result.stdout
+    assert "of enumeration: no solution can be better" in cli("solve", "square.txt").stdout
 
 
 def test_index_and_sense(cli):
@@ -37,17 +41,25 @@ def test_index_and_sense(cli):
 
 def test_dimacs_lines_are_a_solution_that_score_reads(cli):
     printed = cli("solve", "soft.wcnf", "--dimacs", "--steps", 500).stdout
-    assert [line for line in printed.splitlines() if line[0] != "c"][-3:] == ["o 3", "s SATISFIABLE", "v 10"]
+    assert [line for line in printed.splitlines() if line[0] != "c"][-3:] == [
+        "o 3",
+        "s OPTIMUM FOUND",
+        "v 10",
+    ]
     Path("answer").write_text(printed)
     assert cli("score", "soft.wcnf", "answer", "--json")["objective"] == 3
     assert "s OPTIMUM FOUND\nv 01" in cli("solve", "sat.cnf", "--dimacs").stdout
 
 
 def test_infeasible_is_never_reported_as_solved(cli):
-    report = cli("solve", "none.wcnf", "--target", 100, "--steps", 500, "--json")
+    report = cli(
+        "solve", "none.wcnf", "--target", 100, "--steps", 500, "--method", "clause-weighting", "--json"
+    )
     assert (report["feasible"], report["optimal"], report["stopped"]) == (False, False, "steps")
     assert "INFEASIBLE" in cli("solve", "none.wcnf", "--steps", 500).stdout
-    lines = cli("solve", "none.wcnf", "--steps", 500, "--dimacs").stdout.splitlines()
+    lines = cli(
+        "solve", "none.wcnf", "--steps", 500, "--method", "clause-weighting", "--dimacs"
+    ).stdout.splitlines()
     assert [line for line in lines if line[0] != "c"] == ["s UNKNOWN"]
     assert "INFEASIBLE" in cli("score", "soft.wcnf", "00").stdout
 
@@ -62,6 +74,37 @@ def test_out_is_scored_and_never_overwritten_unasked(cli):
     cli(*arguments, "best.json", "--force")
     assert cli("score", "square.txt", "best.json", "--json")["objective"] == 4
     assert "instance itself" in cli(*arguments, "square.txt", "--force", code=2).stderr
+
+
+def test_labels_starts_and_several_solutions(cli):
+    Path("names.edgelist").write_text("ann bob 2\nbob cy 1\nann cy 1\n")
+    printed = cli("solve", "names.edgelist", "--solutions", 2).stdout
+    assert "Variables at 1: " in printed
+    assert "Next best, 3: " in printed
+    Path("start.json").write_text('{"cy": 0, "bob": 1, "ann": 0}')
+    report = cli(
+        "solve", "names.edgelist", "--method", "annealing", "--steps", 1, "--start", "start.json", "--json"
+    )
+    assert report["assignment"] == {"ann": 0, "bob": 1, "cy": 0}
+
+
+def test_the_bits_are_printed_if_out_cannot_be_written(cli, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    result = cli("solve", "sat.cnf", "--out", "best.json", code=1)
+    assert "Solution: 01" in result.stdout
+    assert "No space left" in result.stderr
+
+
+def test_out_is_written_although_nobody_reads_the_output(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "lsopt_cli", "solve", "soft.wcnf", "--dimacs", "--out", "best.json"]
+    subprocess.run(command, cwd=tmp_path, stdout=writing, stderr=writing, check=False)
+    os.close(writing)
+    assert json.loads((tmp_path / "best.json").read_text())["objective"] == 3
 
 
 @pytest.mark.parametrize(
@@ -81,6 +124,7 @@ def test_bad_usage(cli, arguments, message):
 
 def test_solve_leaves_the_heavy_libraries_alone(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "lsopt_cli", "solve", "square.txt", "--steps", "50"]
+    command += ["--method", "annealing"]
     lines = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, check=True
     ).stderr.splitlines()

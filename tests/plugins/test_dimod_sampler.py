@@ -36,3 +36,26 @@ def test_unknown_and_bad_arguments_do_not_pass_in_silence():
         LsoptSampler().sample_qubo({(0, 1): -1}, beta_range=(1, 2))
     with pytest.raises(ValueError, match="num_reads"):
         LsoptSampler().sample_qubo({(0, 1): -1}, num_reads=0)
+
+
+def test_initial_states_are_matched_by_label_and_never_worsened():
+    bqm = dimod.generators.ran_r(1, 60, seed=0)
+    good = LsoptSampler().sample(bqm, seed=0).first
+    start = dict(reversed(good.sample.items()))
+    samples = LsoptSampler().sample(
+        bqm, num_reads=3, num_sweeps=1, initial_states=start, initial_states_generator="tile"
+    )
+    assert len(samples) == 3
+    assert (samples.record.energy <= good.energy).all()
+    assert samples.info["timing"].keys() == {"preprocessing_ns", "sampling_ns", "postprocessing_ns"}
+
+
+def test_the_best_distinct_solutions():
+    bqm = dimod.generators.gnp_random_bqm(9, 0.6, "SPIN", random_state=3)
+    lowest = sorted(dimod.ExactSolver().sample(bqm).record.energy)[:5]
+    assert LsoptSampler().sample(bqm, num_solutions=5).record.energy == pytest.approx(lowest)
+
+
+def test_an_interrupt_function_ends_the_reads():
+    bqm = dimod.generators.ran_r(1, 60, seed=0)
+    assert 0 < len(LsoptSampler().sample(bqm, num_reads=5000, interrupt_function=lambda: True)) < 5000

@@ -30,11 +30,11 @@ def reading(spec, seed=0):
     ],
 )
 def test_the_optimum_of_irregular_models_is_found(name, weights):
-    rng = np.random.default_rng(7)
+    rng, search = np.random.default_rng(7), "clause-weighting" if name == "maxsat" else "annealing"
     for sense in ("min", "max") * 4:
         model = irregular(name, weights, rng, count=int(rng.integers(2, 28)))
         best = optimum(model, sense)
-        found = lsopt.solve(lsopt.Reading(name, model, sense, ""), steps=20_000, threads=1)
+        found = lsopt.solve(lsopt.Reading(name, model, sense, ""), search, steps=20_000, threads=1)
         assert found.feasible == (best is not None)
         assert found.exact == model.objective(found.bits)
         assert best is None or found.exact == best
@@ -44,7 +44,7 @@ def test_annealing_beats_descent_with_restarts_and_accepts_the_asked_share():
     graph = reading("maxcut:n=400,degree=5,weights=signed")
     annealed, restarted, molten = (
         lsopt.solve(graph, method, steps=100_000, threads=1).objective
-        for method in (None, "annealing:sweeps=4,hot=0.9,cold=0.0001", "annealing:hot=0.9,cold=0.9")
+        for method in ("annealing", "annealing:sweeps=4,hot=0.9,cold=0.0001", "annealing:hot=0.9,cold=0.9")
     )
     assert annealed > 1.03 * max(restarted, molten)
 
@@ -56,7 +56,8 @@ def test_loosely_bound_bits_do_not_freeze_annealing():
     ]
     leaves = [(i, 400 + i, 1) for i in range(200)]
     core, whole = (
-        lsopt.solve(graph, steps=100_000, threads=1).objective for graph in (edges, edges + leaves)
+        lsopt.solve(graph, "annealing", steps=100_000, threads=1).objective
+        for graph in (edges, edges + leaves)
     )
     assert whole > 0.98 * core
 
@@ -109,6 +110,7 @@ def test_each_reason_to_stop():
     assert lsopt.solve(graph, time_limit=0.02).stopped == "time limit"
     counted = lsopt.solve(graph, steps="3N", threads=2)
     assert (counted.stopped, counted.steps) == ("steps", 600)
+    assert lsopt.solve(graph, work=1e5).stopped == "work"
     reached = lsopt.solve(graph, target=260, steps=10**8)
     assert (reached.stopped, reached.optimal) == ("target", False)
     assert reached.objective >= 260
@@ -123,7 +125,7 @@ def test_a_seed_and_a_step_limit_repeat_exactly():
 
 
 def test_plain_python_makes_the_same_moves():
-    for spec in ("maxcut:n=37", "maxsat:n=20,hard=0.2,weighted=true"):
+    for spec in ("maxcut:n=37", "maxsat:n=22,hard=0.2,weighted=true"):
         runs = [lsopt.solve(reading(spec), steps=300, threads=1, device=name) for name in ("cpu", "debug")]
         assert runs[0].text == runs[1].text
 
@@ -147,11 +149,12 @@ def test_ctrl_c_keeps_and_writes_the_best(tmp_path):
 def test_landscapes_and_trained_results(tmp_path):
     (path,) = lsopt.generate("nk:n=10,k=2", out=tmp_path, count=1)
     model = lsopt.read_file(path)[1][0].model
-    assert lsopt.solve(path, steps=5000).objective == pytest.approx(float(optimum(model, "max")))
+    assert lsopt.solve(path, "annealing", steps=5000).objective == pytest.approx(float(optimum(model, "max")))
     lsopt.run("maxcut:n=12", generations=2, batch=4, test_instances=4, out=tmp_path / "policy.h5")
     graph = reading("maxcut:n=8,degree=4")
     found = lsopt.solve(graph, tmp_path / "policy.h5", steps=3000, threads=1)
     assert (found.exact, found.steps) == (graph.model.objective(found.bits), 3000)
+    assert found.method == "policy.h5"
 
 
 def test_score_takes_any_form_of_solution():

@@ -15,6 +15,9 @@ _RANGES = {
     "seed": (0, 2**62),
     "record": (0, MAX_INSTANCES),
     "count": (1, MAX_INSTANCES),
+    "solutions": (1, 10**4),
+    "reads": (1, 10**8),
+    "sweeps": (1, 10**12),
     "index": (1, MAX_INSTANCES),
     **{f"{split}_instances": (1, MAX_INSTANCES) for split in ("train", "validation", "test")},
 }

@@ -57,6 +57,14 @@ class BitProblem(Problem):
         """A complete solver that takes turns with the default search of `solve`, if there is one."""
         return None
 
+    def enumerated(self, instance: Instance, count: int, seconds: float) -> np.ndarray | None:
+        """The `count` best solutions, [solution, bit], if all can be tried exactly in about `seconds`."""
+        return None
+
+    def polished(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
+        """What `solve` returns for its best bits. Where kernels see rounded weights, descend exactly here."""
+        return bits
+
     @abstractmethod
     def reset(self, p: Any) -> Any:
         """Compute `p.gains` and this plugin's state from `p.bits`, and return the value."""

@@ -10,7 +10,6 @@ import numpy as np
 
 from lsopt.engine.devices import Device
 from lsopt.interfaces.problem import Instance
-from lsopt.signals import StopSignal
 from lsopt.solving.solution import Exact, Solution
 
 _REPORT_SECONDS = 0.05
@@ -26,12 +25,13 @@ class Incumbent:
         device: Device,
         limit: float | None,
         target: Exact | None,
-        signal: StopSignal,
+        interrupted: Callable[[], object],
         report: Callable[[Solution], None] | None,
     ) -> None:
         self.stopped = ""
         """Why the search must end, once it must: see `Solution.stopped`."""
-        self._instance, self._device, self._target, self._signal = instance, device, target, signal
+        self._instance, self._device, self._target = instance, device, target
+        self._interrupted = interrupted
         self._limit, self._report = limit or math.inf, report
         self._bound = instance.problem.bound(instance)
         self._best: Solution | None = None
@@ -39,7 +39,6 @@ class Incumbent:
         self._value: float = -math.inf
         self._bits = np.zeros(instance.size, np.int8)
         self._unscored = False
-        self._reported: tuple[int, Exact] | None = None
         self._began: float | None = None
         self._due, self._scoring_seconds = _REPORT_SECONDS, 0.0
         self._lock = threading.Lock()
@@ -54,6 +53,10 @@ class Incumbent:
     def start_clock(self, already: float = 0.0) -> None:
         if self._began is None:
             self._began = self._device.clock() - already
+
+    def search_past_the_bound(self) -> None:
+        """Do not stop at a solution that none can beat, since others are wanted too."""
+        self._bound = None
 
     def best(self) -> Solution:
         if self._unscored or self._best is None:
@@ -74,8 +77,10 @@ class Incumbent:
         return True
 
     def should_stop(self) -> bool:
-        if not self.stopped and (self._signal.number or self.seconds >= self._limit):
-            self.stopped = "interrupted" if self._signal.number else "time limit"
+        if not self.stopped and self._interrupted():
+            self.stopped = "interrupted"
+        if not self.stopped and self.seconds >= self._limit:
+            self.stopped = "time limit"
         return bool(self.stopped)
 
     def watch(self, space: dict[str, Any], seconds: float) -> bool:
@@ -100,9 +105,7 @@ class Incumbent:
         return bool(self.stopped)
 
     def announce(self) -> None:
-        """Report the best solution, if its worth is new."""
-        if self._report and self.best().rank != self._reported:
-            self._reported = self.best().rank
+        if self._report:
             self._report(dataclasses.replace(self.best(), seconds=self.seconds))
 
     def _scored(self, bits: np.ndarray) -> Solution:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,21 @@ from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import evaluator_for
 from lsopt.interfaces.exact_solver import ExactSolver, ExactTurn
+from lsopt.solving.archive import Archive, Archiving
 from lsopt.solving.incumbent import Incumbent
 from lsopt.solving.solvers import Solver
 
 _SOLVE_KEY = 7 << 32
 _GPU_EPISODES = 4096
-_WORK_PER_SECOND, _WORK_PER_STEP = 1e9, 50  # rough rates, to compare budgets of different kinds
+WORK_PER_SECOND, _WORK_PER_STEP = 1e9, 50  # rough rates, to compare budgets of different kinds
+
+
+def rough_work(budget: Budget, instances: Instances) -> float:
+    """Roughly the nanoseconds that a budget stands for on the one instance."""
+    steps = int(budget.steps_for(instances.sizes, instances.steps)[0]) if budget.steps else math.inf
+    return min(
+        (budget.seconds or math.inf) * WORK_PER_SECOND, steps * _WORK_PER_STEP, budget.work or math.inf
+    )
 
 
 @dataclass(frozen=True)
@@ -37,7 +47,13 @@ class Rounds:
     """One instance and one budget. A round takes a share of the whole budget, or what is left of it."""
 
     def __init__(
-        self, instances: Instances, budget: Budget, seed: int, device: Device, incumbent: Incumbent
+        self,
+        instances: Instances,
+        budget: Budget,
+        seed: int,
+        device: Device,
+        incumbent: Incumbent,
+        archive: Archive | None = None,
     ) -> None:
         self.instances, self.incumbent = instances, incumbent
         self.steps = 0
@@ -48,6 +64,7 @@ class Rounds:
         self._step_limit = (
             int(budget.steps_for(instances.sizes, instances.steps)[0]) if budget.steps else None
         )
+        self._archive = archive
         self._given = 0.0
         self._numbers = itertools.count()
         self._evaluators: dict[str, Evaluator] = {}
@@ -61,10 +78,7 @@ class Rounds:
     @property
     def work(self) -> float:
         """Roughly the nanoseconds that the whole budget stands for."""
-        seconds, steps, work = self._budget.seconds, self._step_limit, self._budget.work
-        return min(
-            (seconds or math.inf) * _WORK_PER_SECOND, (steps or math.inf) * _WORK_PER_STEP, work or math.inf
-        )
+        return rough_work(self._budget, self.instances)
 
     def search(self, solver: Solver, share: float = 1.0, start: np.ndarray | None = None) -> Round:
         """Run an episode on each thread, from random bits or from `start`, [episode or 1, bit]."""
@@ -117,14 +131,24 @@ class Rounds:
 
     def _run(self, solver: Solver, budget: Budget, start: np.ndarray | None) -> Round:
         if solver.label not in self._evaluators:
-            self._evaluators[solver.label] = evaluator_for(solver.agent, self.instances, self._device)
+            agent = solver.agent
+            if self._archive and agent.compiled and self.instances[0].problem.compiled:
+                agent = Archiving(agent, self._archive.count)
+            self._evaluators[solver.label] = evaluator_for(agent, self.instances, self._device)
         key = _SOLVE_KEY, self._seed, next(self._numbers)
         episodes = Episodes.of(np.zeros(1, np.int64), self._episodes, *key)
         rollouts = self._evaluators[solver.label].run(
-            solver.params[None], episodes, budget, Keep(solutions=True), self.incumbent.watch, start=start
+            solver.params[None], episodes, budget, Keep(solutions=True), self._watch, start=start
         )
+        if self._archive:
+            self._archive.close_round()
         self.steps += int(rollouts.steps.sum())
         return Round(rollouts.scores[0], self._device.get(rollouts.kept["bits"]), float(rollouts.work.max()))
+
+    def _watch(self, space: dict[str, Any], seconds: float) -> bool:
+        if self._archive:
+            self._archive.watch(space)
+        return self.incumbent.watch(space, seconds)
 
     def _run_with_restarts(self, solver: Solver, budget: Budget, start: np.ndarray | None) -> Round:
         """A policy learnt on short episodes may circle in a long one, so it restarts on ever longer ones."""

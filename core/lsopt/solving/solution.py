@@ -1,8 +1,6 @@
-"""A solution of one instance with its exact objective, and the files that hold one."""
+"""A solution of one instance, with its exact objective."""
 
-import json
-import os
-import re
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -10,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lsopt.data.reading import read_text
 from lsopt.data.sources import Source
-from lsopt.errors import InputError
+from lsopt.errors import LsoptError
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance
 
@@ -22,7 +19,14 @@ _DIGITS = 40  # more than any sum of 64-bit decimal weights has
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Bits, and what they are worth in the instance's own convention."""
+    """Bits, and what they are worth in the instance's own convention. `solve` and `score` return one.
+
+    Example:
+        >>> import lsopt
+        >>> found = lsopt.solve({("a", "a"): -1, ("b", "b"): -3, ("a", "b"): 4})
+        >>> found.objective, found.text, found.assignment, found.optimal
+        (-3, '01', {'a': 0, 'b': 1}, True)
+    """
 
     bits: np.ndarray = field(repr=False)
     exact: Exact
@@ -33,7 +37,14 @@ class Solution:
     format: str = ""
     description: str = field(default="", repr=False)
     """How the instance was read."""
+    labels: Sequence[Hashable] | None = field(default=None, repr=False)
+    """The name of each variable, in the order of the bits. None if the input only numbers them."""
+    spin: bool = field(default=False, repr=False)
+    """Whether the input's variables are spins: -1 where the bit is 0."""
+    others: tuple["Solution", ...] = field(default=(), repr=False)
+    """The next best distinct solutions, in order, if `solve` was asked for several."""
     method: str = ""
+    """What searched, with each method's share of the budget if there were several."""
     seed: int = 0
     steps: int = 0
     """Summed over threads."""
@@ -51,6 +62,7 @@ class Solution:
 
     def described(self, source: Source, **facts: Any) -> "Solution":
         """This solution, with how its instance was read and the given fields."""
+        facts |= {"labels": source.labels, "spin": source.spin}
         return replace(self, format=source.format, description=source.description, **facts)
 
     @property
@@ -80,6 +92,12 @@ class Solution:
         return (self.bits.astype(np.uint8) + ord("0")).tobytes().decode()
 
     @property
+    def assignment(self) -> dict[Hashable, int]:
+        """Each variable's value under its label, or else its number from 0. A spin is -1 or 1."""
+        values = (2 * self.bits - 1 if self.spin else self.bits).tolist()
+        return dict(zip(range(len(values)) if self.labels is None else self.labels, values, strict=True))
+
+    @property
     def rank(self) -> tuple[int, Exact]:
         """What solutions of one instance sort by, the best first."""
         return self.violations, -self.exact if self.sense == "max" else self.exact
@@ -93,37 +111,27 @@ class Solution:
         """What `--json` prints and `--out` writes."""
         names = ["objective", "sense", "feasible", "violations", "format", "description"]
         names += ["optimal", "stopped", "seconds", "steps", "method", "seed"] if self.stopped else []
-        return {name: getattr(self, name) for name in names} | {"solution": self.text}
+        fields = {name: getattr(self, name) for name in names} | self._values()
+        if self.others:
+            fields["others"] = [{"objective": other.objective} | other._values() for other in self.others]
+        return fields
+
+    def _values(self) -> dict[str, Any]:
+        if self.labels is None:
+            return {"solution": self.text}
+        values = self.assignment.values()
+        return {"solution": self.text, "assignment": dict(zip(label_texts(self.labels), values, strict=True))}
 
 
-def bits_of(solution: Any, size: int) -> np.ndarray:
-    """The bits in a Solution, a sequence, a string of 0 and 1, or a file."""
-    name = "The solution"
-    if isinstance(solution, str) and re.fullmatch("[01]+", solution) and not os.path.isfile(solution):  # noqa: PTH113
-        solution = _parsed(name, solution)
-    elif isinstance(solution, str | os.PathLike):
-        name = os.fspath(solution)
-        solution = _parsed(name, read_text(solution).content)
-    bits = np.asarray(solution.bits if isinstance(solution, Solution) else solution)
-    if bits.ndim != 1 or not np.isin(bits, (0, 1)).all():
-        raise InputError(f"{name} must be a sequence of 0 and 1.")
-    if len(bits) != size:
-        raise InputError(f"{name} has {len(bits):,} bits, but the instance has {size:,} variables.")
-    return bits.astype(np.int8)
+def label_texts(labels: Sequence[Hashable]) -> list[str]:
+    """Labels as the keys of a JSON object. They stay distinct, even 1 beside "1"."""
+    texts = list(map(str, labels))
+    return texts if len(set(texts)) == len(texts) else list(map(repr, labels))
 
 
-def _parsed(name: str, content: str) -> np.ndarray:
-    if content.lstrip().startswith("{"):
-        try:
-            content = json.loads(content)["solution"]
-        except (ValueError, KeyError, RecursionError):
-            content = ""
-    elif values := re.findall(r"^v\s(.*)", content, re.MULTILINE):
-        content = "".join(values)
-    digits = "".join(content.split()) if isinstance(content, str) else ""
-    if not re.fullmatch("[01]+", digits):
-        raise InputError(
-            f"{name} holds no solution. Expected a string of 0 and 1, alone or on a `v` line, "
-            "or the JSON that `lsopt solve` wrote."
-        )
-    return np.frombuffer(digits.encode(), np.int8) - ord("0")
+class UnwrittenError(LsoptError):
+    """`solve` could not write its `out`. The solution is in `result`."""
+
+    def __init__(self, message: str, result: Solution) -> None:
+        super().__init__(message)
+        self.result = result

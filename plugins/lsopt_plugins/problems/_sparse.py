@@ -7,6 +7,8 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.models import Exact, Weights
+from lsopt_plugins.problems import _enumeration, _polishing
+from lsopt_plugins.problems._terms import Terms
 from lsopt_plugins.weights import blocks
 
 MAX_GENERATED = 50_000_000
@@ -33,11 +35,24 @@ class SparseProblem(lsopt.BitProblem):
         """The value with every term at its best."""
         return int(instance.data["ceiling"])
 
+    def enumerated(self, instance: lsopt.Instance, count: int, seconds: float) -> np.ndarray | None:
+        terms = Terms.of(instance.model) if instance.size <= _enumeration.MAX_BITS else None
+        if terms is None:
+            return None
+        return _enumeration.best_of_terms(terms, _direction(instance), count, seconds)
+
+    def polished(self, instance: lsopt.Instance, bits: np.ndarray) -> np.ndarray:
+        return _polishing.descended(instance.model, _direction(instance), bits)
+
     def check_size(self, listed: float) -> None:
         if listed > MAX_GENERATED:
             raise lsopt.InputError(
                 f"{self.label} is too large to generate: its terms may list {MAX_GENERATED:,} variables."
             )
+
+
+def _direction(instance: lsopt.Instance) -> int:
+    return 1 if instance.sense == "max" else -1
 
 
 def integers(weights: Weights, reach: int) -> tuple[np.ndarray, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.models import Landscape
+from lsopt_plugins.problems import _enumeration
 
 MAX_TABLE_ENTRIES = 1 << 27
 _DECIMALS = 6
@@ -85,6 +86,15 @@ class NK(lsopt.BitProblem):
             return instance.model.tables[np.arange(n), rows].mean(axis=1)
         sums = instance.data["tables"].reshape(n, -1)[np.arange(n), rows].sum(axis=1, dtype=np.int64)
         return (sums if instance.sense == "max" else -sums) / float(f"{1 / instance.unit:.12g}")
+
+    def enumerated(self, instance: lsopt.Instance, count: int, seconds: float) -> np.ndarray | None:
+        n, model = instance.size, instance.model
+        if n > _enumeration.MAX_BITS:
+            return None
+        tables = instance.data["tables"].reshape(n, -1)
+        if model is not None:  # those were rounded
+            tables = model.tables if instance.sense == "max" else -model.tables
+        return _enumeration.best_of_tables(instance.data["links"].reshape(n, -1), tables, count, seconds)
 
     def state(self, instance: lsopt.Instance) -> lsopt.State:
         """`rows` holds the index of each subfunction's current value in `tables`."""

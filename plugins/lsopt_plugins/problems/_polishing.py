@@ -1,0 +1,61 @@
+"""A last descent on exact gains, since a search sees weights that are rounded to 62 bits."""
+
+from typing import Any
+
+import numpy as np
+
+import lsopt
+from lsopt_plugins.problems._terms import Digits, Terms
+
+_USUAL_EFFORT = 200_000  # entries read, in all: a few milliseconds
+_WIDE_EFFORT = 200_000_000  # likewise, where the search could not tell the small weights apart
+_FEWEST_PASSES = 50
+_WIDE = 2.0**50  # the total size of the weights over the smallest
+
+
+def descended(model: Any, sign: int, bits: np.ndarray) -> np.ndarray:
+    """Flip bits until no flip raises `sign` times the objective. Bits that share no term flip together."""
+    effort = _effort(model.weights.values)
+    terms = Terms.of(model) if len(model.weights) <= effort else None
+    if terms is None:
+        return bits
+    bits, digits = bits.copy(), Digits(len(terms.weights))
+    layers = [layer[terms.term] for layer in digits.of(sign * terms.weights, terms.hard)]
+    for _ in range(effort // max(1, len(terms.bit) * len(layers))):
+        changes, gains = _changes(terms, bits), np.zeros(terms.n)
+        for layer in layers:
+            gains = digits.carried(gains) + np.bincount(terms.bit, layer * changes, terms.n)
+        if not (gains > 0).any():
+            break
+        bits[_apart(terms, gains > 0)] ^= 1
+    return bits
+
+
+def _changes(terms: Terms, bits: np.ndarray) -> np.ndarray:
+    """For each entry, whether flipping its bit raises its term (1), lowers it (-1) or leaves it."""
+    misses = bits[terms.bit] != (1 if terms.wanted is None else terms.wanted)
+    missed = np.bincount(terms.term[misses], minlength=len(terms.weights))[terms.term]
+    if terms.wanted is None:
+        return 2 * (missed & 1) - 1
+    return (misses & (missed == 1)).astype(np.int8) - (missed == 0)
+
+
+def _apart(terms: Terms, improving: np.ndarray) -> np.ndarray:
+    """The improving bits that come first, in a scrambled order, in every one of their terms."""
+    entries = improving[terms.bit]
+    term, bit = terms.term[entries], terms.bit[entries]
+    order = lsopt.mix(bit.astype(np.uint64))
+    firsts = np.full(len(terms.weights), np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(firsts, term, order)
+    chosen = improving.copy()
+    chosen[bit[order > firsts[term]]] = False
+    return chosen
+
+
+def _effort(weights: np.ndarray) -> int:
+    """How many entries a descent may read. On a large instance, more would overrun the time limit."""
+    if len(weights) > _WIDE_EFFORT // _FEWEST_PASSES:
+        return 0
+    sizes = np.abs(weights.astype(np.float64))
+    smallest = sizes.min(where=sizes > 0, initial=np.inf)
+    return _WIDE_EFFORT if (sizes / _WIDE).sum() > smallest else _USUAL_EFFORT
