@@ -8,10 +8,14 @@ import pytest
 import torch
 
 import lsopt
+from lsopt import lanes
+from lsopt_plugins.encoders.lookahead import Lookahead
 from lsopt_plugins.encoders.raw import Raw
 from lsopt_plugins.formats.landscapes import NK as NKFormat
 from lsopt_plugins.heads.softmax import Softmax
+from lsopt_plugins.heads.sweep import Sweep
 from lsopt_plugins.networks.deepsets import DeepSets
+from lsopt_plugins.networks.oscillator import Oscillator
 from lsopt_plugins.problems.nk import NK
 
 
@@ -50,6 +54,103 @@ class WrongStart(NK):
 class UnseededInstances(NK):
     def generate(self, rng):
         return super().generate(np.random.default_rng())
+
+
+class NonsensePairs(NK):
+    def update_pairs(self, p, i):
+        lsopt.add_to_pair(p, i, (i + 1) % p.n, 123_456)
+
+
+class StalePairs(NK):
+    def update_pairs(self, p, i):
+        pass
+
+
+class EmptyPairs(NK):
+    def fill_pairs(self, p):
+        pass
+
+
+class MissingLinks(NK):
+    def structure(self, instance):
+        pairs = instance.data["links"].reshape(instance.size, -1)[:, :2]
+        return lsopt.Structure.of_terms(instance.size, 2 * np.arange(instance.size + 1), pairs.ravel())
+
+
+class OneWayLinks(NK):
+    def structure(self, instance):
+        return lsopt.Structure(np.arange(instance.size + 1), np.roll(np.arange(instance.size), 1))
+
+
+class ViolationsPerBit(NK):
+    def violations(self, instance, bits):
+        return np.zeros_like(bits)
+
+
+class LowBound(NK):
+    def bound(self, instance):
+        return 1.0  # a score, where a value is meant
+
+
+class UnknownSolver(NK):
+    def solvers(self, instance):
+        return ("anealing",)
+
+
+def suite(problem, **method):
+    grid = {"problems": [problem], "methods": [method]}
+    return type("Planted", (lsopt.Suite,), {"name": "planted", "grid": lambda self: grid})
+
+
+def search(choose):
+    return type("Planted", (lsopt.LocalSearch,), {"name": "planted", "choose": choose})
+
+
+def forgets_its_queue(self, p, s):
+    lsopt.queue_restart(p)
+    return 0
+
+
+def queues_too_far(self, p, s):
+    lsopt.queue_flip(p, p.n)
+    return lsopt.QUEUED
+
+
+def flips_by_itself(self, p, s):
+    p.bits[0] ^= 1
+    return lsopt.STAY
+
+
+class OddBlocks(Sweep):
+    def block_size(self, p):
+        return 20
+
+
+class LatePhase(Sweep):
+    def begin_sweep(self, p, s):
+        return p.step[0]
+
+
+class NanRule(Oscillator):
+    def forward_block(self, w, s, x, scores, first, count, stride):
+        scores[count - 1] = np.nan
+
+
+class OtherGain(Raw):
+    shared_features = ("gain",)
+
+    def encode(self, p, s, i):
+        return (2 * lsopt.gain(p, i),)
+
+
+class OtherByLink(Lookahead):
+    def by_link(self):
+        return Lookahead(lately=0).by_link()
+
+
+class OtherTemperature(Softmax):
+    def softmax_temperature(self):
+        return 2.0
 
 
 class RareGlobalDraw(Softmax):
@@ -150,6 +251,26 @@ BROKEN = [
     (WrongUpdate, "gains", "Wrong gain from `flip`: after step 1"),
     (WrongStart, "gains", "Wrong value from `reset`"),
     (UnseededInstances, "instances", "the instances of two runs with the same seed differ"),
+    (NonsensePairs(n=10, k=2), "pairs", "Wrong pair from `update_pairs`: after step 1"),
+    (StalePairs(n=10, k=2), "pairs", "Wrong pair from `update_pairs`"),
+    (EmptyPairs(n=10, k=2), "pairs", "Wrong pair from `fill_pairs`: at the start"),
+    (MissingLinks(n=10, k=2), "structure", "but they are not linked"),
+    (OneWayLinks(n=10, k=2), "structure", "at both of its ends"),
+    (ViolationsPerBit(n=10, k=2), "claims", "one whole number"),
+    (LowBound(n=10, k=2), "claims", "`bound` is 1.0"),
+    (UnknownSolver(n=10, k=2), "claims", "Did you mean 'annealing'"),
+    (suite("nkk", method="tabu"), "cells", "Unknown problem 'nkk'"),
+    (suite("nk", method="tabuu"), "cells", "'tabuu'"),
+    (suite("cartpole", encoder="tabu"), "cells", "has no meaning on problem cartpole"),
+    (search(forgets_its_queue), "steps", "does not return lsopt.QUEUED"),
+    (search(queues_too_far), "steps", "queues a bit outside"),
+    (search(flips_by_itself), "steps", "changes p.bits"),
+    (OddBlocks, "sweeps", "must be a multiple of 16"),
+    (LatePhase, "sweeps", "must return 0 to 1"),
+    (NanRule, "sweeps", "A score is NaN"),
+    (OtherGain, "shared features", "that feature of raw is another one"),
+    (OtherByLink, "by link", "differ in the features"),
+    (OtherTemperature, "distribution", "is not the softmax"),
     (RareGlobalDraw, "repeatability", "line {}, draws from the global generator of np.random"),
     (GlobalSearch, "repeatability", "line {}, draws from the global generator of random"),
     (TorchNoise, "repeatability", "line {}, draws from the global generator of torch"),
@@ -185,6 +306,29 @@ def test_assert_conforms_raises_the_report_and_a_declared_asymmetry_passes():
     with pytest.raises(AssertionError, match="equivariance: failed"):
         lsopt.testing.assert_conforms(Position, devices=())
     lsopt.testing.assert_conforms(type("Meant", (Position,), {"equivariant": False}), devices=())
+
+
+class LaneBound(lsopt.LocalSearch):
+    """A random move, which the same draw picks otherwise in vectors. `share` narrows the choice."""
+
+    name = "lane-bound"
+    parameters = ("share",)
+    share: float = lsopt.option(0.0, "How much the number of lanes narrows the choice.")
+
+    def grid(self, size):
+        return np.array([[self.share]])
+
+    def choose(self, p, s):
+        among = p.n if lanes.width() == 1 else max(1, int(p.n * (1 - p.params[0])))
+        lsopt.queue_flip(p, (lsopt.below(p, among) + lanes.width()) % p.n)
+        return lsopt.QUEUED
+
+
+@pytest.mark.parametrize(("share", "passes"), [(0, True), (0.9, False), (1, False)])
+def test_compiled_moves_may_differ_from_plain_ones_only_by_chance(share, passes):
+    report = lsopt.testing.check(LaneBound(share=share), devices=["cpu"], speed=False)
+    assert report.passed == passes, str(report)
+    assert passes or "differ in their moves by step 1" in report.findings[-1].detail
 
 
 class Widening(Raw):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lsopt.catalog import registry
+from lsopt.catalog.specs import problems_of
 from lsopt.data.instances import stream
 from lsopt.errors import InputError, PluginError
 from lsopt.interfaces.bit_problem import BitProblem
@@ -16,6 +17,9 @@ from lsopt.interfaces.format import Text
 from lsopt.interfaces.options import spell
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.problem import Problem
+from lsopt.learning.method import Method
+from lsopt.learning.request import Request
+from lsopt.learning.trained import Trained
 from lsopt.results import storage
 from lsopt.suites.grid import cells_of
 from lsopt.testing.subject import Advice, NotApplicable, Subject, require
@@ -98,7 +102,26 @@ def factors_are_finite(subject: Subject) -> str:
 
 
 def cells_resolve(subject: Subject) -> str:
-    return f"Its grid expands into {len(cells_of(subject.plugin)):,} cells."
+    cells = cells_of(subject.plugin)
+    for cell in {(cell.problem, cell.name): cell for cell in cells}.values():  # one seed stands for all
+        try:
+            cell.check()
+            _resolve(dict(cell.settings))
+        except InputError as error:
+            raise PluginError(f"Cell {cell.label}: {error}") from error
+    return f"Its grid expands into {len(cells):,} cells, whose plugins exist and suit each other."
+
+
+def _resolve(settings: dict[str, Any]) -> None:
+    method = settings.pop("method", None)
+    request = Request(**settings)
+    if request.problem is None and (request.train or request.test):
+        return  # the files decide the problem
+    problems = problems_of(request.problem)
+    if method is None:
+        Method.of(problems, request.optimizer, request.encoder, request.network, request.head, request.search)
+    elif request.problem is not None:
+        Trained.find(method).method(problems)
 
 
 def policy_loads(subject: Subject) -> str:

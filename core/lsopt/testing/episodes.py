@@ -8,55 +8,34 @@ import numpy as np
 
 from lsopt.catalog import registry
 from lsopt.catalog.defaults import is_default
-from lsopt.engine.batch import Episodes, Keep
+from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
 from lsopt.engine.selection import evaluator_for
-from lsopt.errors import LsoptError, PluginError
 from lsopt.interfaces.plugin import Plugin
+from lsopt.interfaces.sweeping import RecurrentNetwork, SweepingHead
 from lsopt.learning.protocol import Protocol
+from lsopt.testing.agreement import Way, require_same_episodes
 from lsopt.testing.parts import require_torch_twin
 from lsopt.testing.randomness import require_repeatable
-from lsopt.testing.subject import NotApplicable, Subject, require
+from lsopt.testing.subject import NotApplicable, Subject
 
-_STEPS = 4
 _CAPABILITY = (9, 0)
 _SAMPLE_SECONDS = 0.1
 
 
-def _play(subject: Subject, device: str) -> dict[str, np.ndarray]:
-    agent = subject.agent()
-    evaluator = evaluator_for(agent, subject.instances, subject.device(device))
-    keep, episodes = Keep(paths=True, features_every=1), Episodes.of(np.arange(len(subject.instances)), 1, 0)
-    try:
-        return evaluator.run(subject.parameters(agent), episodes, Budget(_STEPS), keep).kept
-    except LsoptError as error:
-        if type(error) is not LsoptError:
-            raise
-        chooses = subject.plugin.kind in ("head", "search")
-        fault = "`choose` returned a move outside 0..p.moves-1" if chooses else "a number is NaN or infinite"
-        raise PluginError(f"On device {device}, {fault}.") from error
-
-
 def repeats(subject: Subject) -> str:
-    require_repeatable(lambda: _play(subject, "debug"), "lsopt.uniform(p) or lsopt.below(p, n)")
+    episodes = Episodes.of(np.arange(len(subject.instances)), 1, 0)
+    require_repeatable(
+        lambda: Way(subject, subject.agent(), "debug").play(episodes), "lsopt.uniform(p) or lsopt.below(p, n)"
+    )
     return f"The same seed gives the same episodes on {subject.problem.label}."
 
 
 def on_cpu(subject: Subject) -> str:
-    """Rounding and the order of lanes may change a choice, so episodes are compared up to there."""
-    compiled, plain = _play(subject, "cpu"), _play(subject, "debug")
-    for row, (ours, theirs) in enumerate(zip(compiled["moves"], plain["moves"], strict=True)):
-        shared = int(np.append(ours != theirs, True).argmax())
-        for name, length in ("values", _STEPS + 1), ("features", _STEPS):
-            first, second = (kept[name][row].reshape(length, -1)[: shared + 1] for kept in (compiled, plain))
-            require(
-                np.allclose(first, second, rtol=1e-4, atol=1e-4),
-                f"The {name} of compiled code differ from those of plain Python. Look for an integer "
-                "overflow, or for state that is kept outside `state`.",
-            )
+    require_same_episodes(subject)
     agent = subject.agent()
     Protocol(subject.instances, 4, Budget()).test(agent, subject.parameters(agent)[0], subject.device("cpu"))
-    if subject.plugin.kind == "network" and subject.plugin.compiled:
+    if subject.plugin.kind == "network" and subject.plugin.compiled and not subject.sweeps:
         require_torch_twin(subject, "cpu")
     return "It compiles, and agrees with plain Python."
 
@@ -87,6 +66,7 @@ def nearest_builtin(subject: Subject) -> Plugin:
         features = [set(getattr(each, "features", ())) for each in (plugin, other)]
         traits = ("provides", "follows_gradients", "looks_ahead")
         return (
+            issubclass(other, SweepingHead | RecurrentNetwork) == subject.sweeps,
             [getattr(plugin, trait, None) == getattr(other, trait, None) for trait in traits],
             -abs(len(features[0]) - len(features[1])),
             len(features[0] & features[1]),

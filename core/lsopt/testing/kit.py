@@ -11,7 +11,17 @@ from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.errors import InputError, LsoptError, unknown
 from lsopt.interfaces.plugin import Plugin, parse_spec
 from lsopt.monitoring import Observer, Progress, ignore
-from lsopt.testing import declarations, episodes, optimizers, parts, precision, problems
+from lsopt.testing import (
+    agreement,
+    declarations,
+    episodes,
+    interactions,
+    optimizers,
+    parts,
+    precision,
+    problems,
+    steps,
+)
 from lsopt.testing.subject import Advice, NotApplicable, Subject
 
 Check = Callable[[Subject], str]
@@ -27,29 +37,44 @@ _CHECKS: dict[str, dict[str, Check]] = {
         "instances": problems.instances_repeat,
         "gains": problems.gains_are_exact,
         "finite outputs": problems.outputs_are_finite,
+        "pairs": interactions.pairs_are_exact,
+        "structure": interactions.structure_is_complete,
+        "claims": problems.claims_hold,
         **_REPEATS,
         **_KERNELS,
     },
     "encoder": {
         "finite outputs": parts.features_are_finite,
         **_REPEATS,
+        "shared features": parts.shared_features_agree,
+        "by link": agreement.forms_agree,
         "equivariance": parts.encoder_is_equivariant,
         **_FEATURES,
     },
     "network": {
         "finite outputs": parts.network_is_finite,
+        "sweeps": steps.sweeps_are_valid,
         **_REPEATS,
         "torch twin": parts.network_matches_torch,
         "equivariance": parts.network_is_equivariant,
         **_FEATURES,
     },
     "head": {
+        "sweeps": steps.sweeps_are_valid,
         **_REPEATS,
+        "by link": agreement.forms_agree,
         "distribution": parts.head_draws_as_declared,
         "equivariance": parts.head_is_equivariant,
         **_KERNELS,
     },
-    "search": {"parameters": optimizers.grid_fits, **_REPEATS, "resume": optimizers.resumes, **_KERNELS},
+    "search": {
+        "parameters": optimizers.grid_fits,
+        "steps": steps.steps_are_valid,
+        **_REPEATS,
+        "by link": agreement.forms_agree,
+        "resume": optimizers.resumes,
+        **_KERNELS,
+    },
     "trainer": {"repeatability": optimizers.repeats, "resume": optimizers.resumes, "speed": optimizers.speed},
     "format": {"bad input": declarations.refuses_nonsense, "round trip": declarations.reads_what_it_writes},
     "schedule": {"finite outputs": declarations.factors_are_finite},

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lsopt.catalog import registry
 from lsopt.data.instances import Instances
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
@@ -11,6 +12,7 @@ from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.policy import Policy
 from lsopt.engine.steering import Steering
 from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.network import Network
 from lsopt.testing.probes import SIZE, Blind, Given, Relabelled
 from lsopt.testing.randomness import require_repeatable
@@ -33,7 +35,13 @@ def _relabelled(subject: Subject, *orders: np.ndarray) -> Instances:
     return Instances.of([problem.instance(order) for order in orders])
 
 
+def _scores_all_moves(subject: Subject) -> None:
+    if subject.sweeps:
+        raise NotApplicable("It works on one block of bits at a time.")
+
+
 def _claims_equivariance(subject: Subject) -> None:
+    _scores_all_moves(subject)
     if not subject.plugin.equivariant:
         raise NotApplicable("It declares that it is not equivariant.")
 
@@ -51,6 +59,30 @@ def features_are_finite(subject: Subject) -> str:
             value = "NaN" if np.isnan(features[row, move, feature]) else "infinite"
             require(False, f"Feature {encoder.features[feature]!r} is {value} for move {move}, {when}.")
     return f"Every feature is finite along {_STEPS} steps."
+
+
+def shared_features_agree(subject: Subject) -> str:
+    """Each is set beside that of the first installed encoder that shares it too."""
+    encoder, compared = subject.plugin, []
+    for name in encoder.shared_features:
+        require(name in encoder.features, f"`shared_features` lists {name!r}, which is not in `features`.")
+        sharing = [kind for kind in registry.installed().of(Encoder).values() if name in kind.shared_features]
+        for other in [kind() for kind in sharing if kind.requires <= subject.problem.provides][:1]:
+            ours, theirs = (
+                [
+                    steering.features()[..., each.features.index(name)]
+                    for _, steering in subject.walk(each, 2, 1)
+                ]
+                for each in (encoder, other)
+            )
+            require(
+                np.allclose(ours, theirs, 1e-5, 1e-6),
+                f"It lists {name!r} in `shared_features`, but that feature of {other.name} is another one.",
+            )
+            compared.append(name)
+    if not compared:
+        raise NotApplicable("It shares no feature with an installed encoder.")
+    return f"Other encoders give the same {', '.join(compared)}."
 
 
 def encoder_is_equivariant(subject: Subject) -> str:
@@ -108,13 +140,17 @@ def _passes(subject: Subject, device: str | None, features: Any = None) -> tuple
 
 
 def network_is_finite(subject: Subject) -> str:
-    network = _network_inputs(subject)[0]
+    agent = subject.agent()
+    assert isinstance(agent, Policy)
+    network = agent.network
     require_repeatable(
         lambda: {"starting parameters": network.initial(np.random.default_rng(0))},
         "the `rng` that `initial` is given",
     )
     start = np.asarray(network.initial(np.random.default_rng(0)))
     require(start.ndim == 1 and np.isfinite(start).all(), "`initial` must return a vector of finite numbers.")
+    if subject.sweeps:
+        return f"Its {len(start):,} starting parameters are finite."
     scores, gradient = _passes(subject, None)
     require(np.isfinite(scores).all(), "`torch_forward` gives a NaN or infinite score.")
     require(np.isfinite(gradient()).all(), "`torch_forward` has a NaN or infinite gradient.")
@@ -137,6 +173,7 @@ def require_torch_twin(subject: Subject, device: str) -> None:
 
 
 def network_matches_torch(subject: Subject) -> str:
+    _scores_all_moves(subject)
     if not subject.plugin.compiled:
         raise NotApplicable("It exists only in torch.")
     require_torch_twin(subject, "debug")
@@ -180,6 +217,7 @@ def _strays(shares: np.ndarray, expected: np.ndarray, samples: int) -> np.ndarra
 
 
 def head_draws_as_declared(subject: Subject) -> str:
+    _scores_all_moves(subject)
     head, order = subject.plugin, np.arange(SIZE)
     if head.relative:
         require(
@@ -195,6 +233,12 @@ def head_draws_as_declared(subject: Subject) -> str:
     require(np.isfinite(logs).all(), "`log_probabilities` must be finite, also on padding: use -1e30.")
     declared = np.exp(logs[:SIZE].astype(np.float64))
     require(abs(declared.sum() - 1) < 1e-4, f"The probabilities of real moves sum to {declared.sum():.4g}.")
+    if temperature := head.softmax_temperature():
+        softmax = np.exp(_SCORES / temperature - (_SCORES / temperature).max())
+        require(
+            np.allclose(declared, softmax / softmax.sum(), atol=1e-4),
+            f"`log_probabilities` is not the softmax at its `softmax_temperature` of {temperature}.",
+        )
     shares = _shares(subject, order)
     for move in _strays(shares, declared, 1)[:1]:
         require(

@@ -52,6 +52,12 @@ class Blind(Encoder):
         return (0,)
 
 
+class LookingAhead(Blind):
+    """Makes a problem keep `p.pairs`."""
+
+    looks_ahead = True
+
+
 class Given(Network):
     """Its parameters are the scores."""
 

@@ -1,14 +1,18 @@
 """Checks of problems."""
 
+import numbers
+
 import numpy as np
 
 from lsopt.data.instances import generated
 from lsopt.engine.steering import Steering
 from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.learning.trained import Trained
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject, require
 
 _STEPS = 20
+_POINTS = 16
 _FLIPS = 256  # of a larger instance, a sample is checked at each step
 
 
@@ -57,10 +61,37 @@ def _compare(steering: Steering, row: int, when: str, method: str, rng: np.rando
     return len(flips)
 
 
+def claims_hold(subject: Subject) -> str:
+    """What `solve` relies on beside the gains."""
+    problem, instance = subject.bit_problem, subject.instances[0]
+    points = np.random.default_rng(0).integers(2, size=(_POINTS, instance.size), dtype=np.int8)
+    for bits in points:
+        count = problem.violations(instance, bits)
+        require(
+            isinstance(count, numbers.Integral | np.bool_) and count >= 0,
+            f"`violations` must return one whole number from 0 up for one solution, not {count!r}.",
+        )
+    bound, highest = (
+        problem.bound(instance),
+        (problem.scores(instance, points).max() - instance.offset) / instance.unit,
+    )
+    require(
+        bound is None or highest <= bound + 1e-9 * abs(bound),
+        f"`bound` is {bound}, but a random solution has the value {highest:.10g}.",
+    )
+    solvers = problem.solvers(instance)
+    require(
+        not isinstance(solvers, str), f"`solvers` must return a sequence of specs, such as ({solvers!r},)."
+    )
+    for spec in solvers:
+        Trained.find(spec).method([problem])
+    return "`violations`, `bound` and `solvers` are valid."
+
+
 def outputs_are_finite(subject: Subject) -> str:
     over_bits = isinstance(subject.problem, BitProblem)
     for when, steering in subject.walk(None, 1 if over_bits else _STEPS):
-        for name in ("gains", "value") if over_bits else ("observation", "score"):
+        for name in ("gains", "value", "work_done") if over_bits else ("observation", "score"):
             require(np.isfinite(steering.slots.read(f"p.{name}")).all(), f"p.{name} is not finite {when}.")
     scale = subject.instances[0].gain_scale
     require(0 < scale < np.inf, f"The instance's gain_scale must be positive and finite, not {scale}.")

@@ -19,11 +19,13 @@ from lsopt.engine.selection import open_device
 from lsopt.engine.steering import Steering
 from lsopt.errors import LsoptError, PluginError
 from lsopt.interfaces.agent import Agent
+from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.optimizer import Optimizer
 from lsopt.interfaces.plugin import Plugin
 from lsopt.interfaces.problem import Problem
 from lsopt.interfaces.search import LocalSearch
+from lsopt.interfaces.sweeping import RecurrentNetwork, SweepingHead
 from lsopt.learning.method import Method
 from lsopt.testing.probes import Blind
 
@@ -73,6 +75,17 @@ class Subject:
             raise NotApplicable(f"No installed problem provides {', '.join(sorted(self.plugin.requires))}.")
         return max(suited, key=lambda problem: (is_default(problem), problem.compiled))()
 
+    @property
+    def bit_problem(self) -> BitProblem:
+        if not isinstance(self.problem, BitProblem):
+            raise NotApplicable("It is not a problem over bits.")
+        return self.problem
+
+    @property
+    def sweeps(self) -> bool:
+        """Whether it works only in a local policy."""
+        return isinstance(self.plugin, SweepingHead | RecurrentNetwork)
+
     @functools.cached_property
     def instances(self) -> Instances:
         return generated([self.problem], "train", 2)
@@ -82,8 +95,8 @@ class Subject:
         if self.plugin is self.problem:
             search = default(LocalSearch, "baseline", self.problem.provides)
             return Method.of([self.problem], search)
-        role = "optimizer" if isinstance(self.plugin, Optimizer) else self.plugin.kind
-        return Method.of([self.problem], **{role: self.plugin})
+        argument = "optimizer" if isinstance(self.plugin, Optimizer) else self.plugin.kind
+        return Method.of([self.problem], **{argument: self.plugin})
 
     def agent(self) -> Agent:
         return self.method.agent(self.instances.shape)
@@ -97,16 +110,16 @@ class Subject:
         weights = np.asarray(agent.network.initial(rng), np.float64)
         return (weights + rng.normal(0, 0.1, weights.shape))[None]  # zero biases would hide faults
 
-    def walk(self, encoder: Encoder | None, steps: int) -> Iterator[tuple[str, Steering]]:
-        """Random moves on each instance, in plain Python. Yields at the start and after each step."""
-        rows, rng = np.arange(len(self.instances)), np.random.default_rng(0)
+    def walk(self, encoder: Encoder | None, steps: int, slots: int = 2) -> Iterator[tuple[str, Steering]]:
+        """Random moves on the first instances, in plain Python. Yields at the start and after each step."""
+        rows, rng = np.arange(slots), np.random.default_rng(0)
         encoders = [encoder or Blind()]
         steering = Steering(encoders, self.instances, len(rows), Budget(steps), self.device("debug"))
         steering.begin(rows, Episodes.of(rows, 1, 0))
         yield "at the start", steering
-        moves = rng.integers(self.instances.moves)
+        moves = rng.integers(self.instances.moves[rows])
         for step in range(1, steps + 1):
             if step % 5:  # now and then a move is made twice, and so undone
-                moves = rng.integers(self.instances.moves)
+                moves = rng.integers(self.instances.moves[rows])
             steering.step(moves)
             yield f"after step {step}", steering
