@@ -6,11 +6,11 @@ from lsopt.data.instances import generated
 from lsopt.learning import experiment
 from support import TINY, names
 
-TRAINERS = names(lsopt.Trainer)
+TRAINERS, SWEEPING = names(lsopt.Trainer), names(lsopt.SweepingHead)
 
 
 @pytest.mark.parametrize("optimizer", names(lsopt.Optimizer))
-@pytest.mark.parametrize("head", names(lsopt.Head))
+@pytest.mark.parametrize("head", [head for head in names(lsopt.Head) if head not in SWEEPING])
 @pytest.mark.parametrize("encoder", names(lsopt.Encoder))
 def test_every_combination_runs(encoder, head, optimizer):
     result = lsopt.run("nk:n=12", encoder=encoder, head=head, optimizer=optimizer, **TINY)
@@ -18,6 +18,24 @@ def test_every_combination_runs(encoder, head, optimizer):
     assert 0.5 < result.test.mean < 0.9
     assert ("encoder" in result.settings) == ("head" in result.settings) == (optimizer in TRAINERS)
     assert optimizer not in TRAINERS or len(set(result.runs[0].training["return"])) == 3
+
+
+@pytest.mark.parametrize("head", SWEEPING)
+@pytest.mark.parametrize(
+    "part",
+    [{"encoder": name} for name in names(lsopt.Encoder)] + [{"optimizer": name} for name in TRAINERS],
+    ids=str,
+)
+def test_every_local_combination_runs_or_says_why(head, part):
+    ((kind, name),) = part.items()
+    plugin = lsopt.create(lsopt.Encoder if kind == "encoder" else lsopt.Trainer, name)
+    settings = TINY | {"generations": 1, "batch": 1, "steps": 2, "device": "debug"}
+    if (plugin.local and not plugin.looks_ahead) if kind == "encoder" else not plugin.follows_gradients:
+        result = lsopt.run("nk:n=5,k=1", head=head, **part, **settings)
+        assert result.scores.shape == (1, 3, 2) and result.settings["head"].startswith(head)
+    else:
+        with pytest.raises(lsopt.InputError, match=f"{name} .* the head {head} flips many bits"):
+            lsopt.run("nk:n=5,k=1", head=head, **part, **settings)
 
 
 @pytest.mark.parametrize("optimizer", [*TRAINERS, "ppo-kl:preset=paper", "tabu"])
