@@ -4,7 +4,7 @@ import functools
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,57 @@ from lsopt.interfaces.problem import Instance, Problem
 
 Split = Literal["train", "validation", "test"]
 RESIDENT_BYTES = 256 << 20
+_USUAL_COUNTS: dict[Split, int] = {"train": 1000, "validation": 100, "test": 1000}
+_FEWEST = 4
+_USUAL_EFFORT = 256 * 512  # size × steps of the largest instances of which a split gets its usual count
+
+
+class _Family(NamedTuple):
+    """What instances must share to run in one kernel."""
+
+    problem_id: int
+    gain_type: type
+    constants: tuple[tuple[str, int], ...]
+    field_types: tuple[tuple[str, np.dtype, int], ...]
+    """The name, dtype and number of dimensions of each field."""
+
+    @classmethod
+    def of(cls, instance: Instance) -> "_Family":
+        types = [(name, np.asarray(value).dtype, np.ndim(value)) for name, value in instance.data.items()]
+        return cls(id(instance.problem), instance.gain_type, tuple(instance.constants.items()), tuple(types))
+
+
+class _Facts(NamedTuple):
+    """What is remembered of every instance, also of one that is not kept."""
+
+    family: int
+    name: str
+    fingerprint: str
+    sense: str
+    size: int
+    moves: int
+    steps: int
+    nbytes: int
+    unit: float
+    offset: float
+    return_scale: float
+
+    @classmethod
+    def of(cls, instance: Instance, family: int) -> "_Facts":
+        problem = instance.problem
+        return cls(
+            family=family,
+            name=instance.name,
+            fingerprint=instance.fingerprint(),
+            sense=instance.sense,
+            size=instance.size,
+            moves=problem.moves(instance),
+            steps=problem.steps(instance),
+            nbytes=instance.nbytes,
+            unit=instance.unit,
+            offset=instance.offset,
+            return_scale=problem.return_scale(instance),
+        )
 
 
 class Instances:
@@ -32,33 +83,38 @@ class Instances:
         self.families: list[Instance] = []
         """One instance for each set of problem and types, and so for each kernel. Its data is dropped."""
         self.lengths: dict[str, int] = {}
-        self.names: list[str] = []
-        families: dict[tuple, int] = {}
-        rows, fingerprints, senses, held = [], [], set(), 0
+        """The longest array of each name in `data`."""
+        family_numbers: dict[_Family, int] = {}
+        facts: list[_Facts] = []
+        held = 0
         for instance in map(make, range(count)):
-            problem = instance.problem
-            types = [(name, np.asarray(value).dtype, np.ndim(value)) for name, value in instance.data.items()]
-            kind = (id(problem), instance.gain_type, *instance.constants.items(), *types)
-            family = families.setdefault(kind, len(families))
+            family = family_numbers.setdefault(_Family.of(instance), len(family_numbers))
             if family == len(self.families):
-                self.families.append(Instance(0, {}, instance.gain_type, problem=problem))
-            sizes = instance.size, problem.moves(instance), problem.steps(instance), instance.nbytes
-            rows.append((family, *sizes, instance.unit, instance.offset, problem.return_scale(instance)))
-            self.names.append(instance.name)
-            fingerprints.append(instance.fingerprint())
+                self.families.append(Instance(0, {}, instance.gain_type, problem=instance.problem))
+            facts.append(_Facts.of(instance, family))
             for name, value in instance.data.items():
                 self.lengths[name] = max(np.size(value), self.lengths.get(name, 0))
-            senses.add(instance.sense)
-            held += instance.nbytes
+            held += facts[-1].nbytes
             if held > keep_bytes and count > 1:
                 self._kept = None
             if self._kept is not None:
                 self._kept.append(instance)
+
+        def column(name: str, dtype: Any) -> np.ndarray:
+            return np.array([getattr(row, name) for row in facts], dtype)
+
+        senses = {row.sense for row in facts}
         self.sense = senses.pop() if len(senses) == 1 else "mixed"
-        table = np.array(rows).T
-        self.family, self.sizes, self.moves, self.steps, self.nbytes = table[:5].astype(np.int64)
-        self.unit, self.offset, self.return_scale = table[5:]
-        self.fingerprints = np.array(fingerprints, dtype=FINGERPRINT_DTYPE)
+        self.names = [row.name for row in facts]
+        self.fingerprints = column("fingerprint", FINGERPRINT_DTYPE)
+        self.family = column("family", np.int64)
+        self.sizes = column("size", np.int64)
+        self.moves = column("moves", np.int64)
+        self.steps = column("steps", np.int64)
+        self.nbytes = column("nbytes", np.int64)
+        self.unit = column("unit", np.float64)
+        self.offset = column("offset", np.float64)
+        self.return_scale = column("return_scale", np.float64)
 
     @classmethod
     def of(cls, instances: Sequence[Instance]) -> "Instances":
@@ -100,13 +156,18 @@ def generated(problems: Sequence[Problem], split: Split, count: int | None = Non
         problem = problems[member]
         return problem.instance(problem.generate(stream(problem, split, turn)))
 
+    large = 8 * RESIDENT_BYTES
+    # A test meets each instance once, so it may be larger than what is kept. Training must keep them all.
+    most_bytes, keep_bytes = (large, RESIDENT_BYTES) if split == "test" else (RESIDENT_BYTES, large)
     if count is None:
-        samples = [make(i) for i in range(len(problems))]
-        work = np.mean([s.size * s.problem.steps(s) * s.problem.slowdown for s in samples])
-        room = (8 if split == "test" else 1) * RESIDENT_BYTES / np.mean([1 + s.nbytes for s in samples])
-        usual = 100 if split == "validation" else 1000
-        count = max(int(min(usual, usual * 2 * 256**2 / work, room)), 4, len(samples))
-    return Instances(make, count, RESIDENT_BYTES if split == "test" else 8 * RESIDENT_BYTES)
+        count = _usual_count([make(i) for i in range(len(problems))], _USUAL_COUNTS[split], most_bytes)
+    return Instances(make, count, keep_bytes)
+
+
+def _usual_count(samples: list[Instance], usual: int, most_bytes: int) -> int:
+    effort = np.mean([each.size * each.problem.steps(each) * each.problem.slowdown for each in samples])
+    room = most_bytes / np.mean([1 + each.nbytes for each in samples])
+    return max(int(min(usual, usual * _USUAL_EFFORT / effort, room)), _FEWEST, len(samples))
 
 
 def from_files(
