@@ -53,7 +53,9 @@ def text_format(text: Text) -> Format:
         if text.ending == ending or re.search(line, text.content[:_OPENING], re.MULTILINE):
             raise text.error(None, f"this is {what}, {_USE_PENALTIES}")
     names = ", ".join(candidate.name for candidate in formats)
-    raise text.error(None, f"the format was not recognised. Name it with --format, one of: {names}.")
+    start = text.content[:_OPENING].lstrip().partition("\n")[0][:40]
+    cause = f"the format was not recognised in a file that starts with {start!r}."
+    raise text.error(None, f"{cause} Remove any heading, or name it with --format, one of: {names}.")
 
 
 def object_format(given: Any) -> Format:

@@ -117,16 +117,23 @@ def _headerless(text: lsopt.Text) -> set[str]:
             return {"wcnf"}
         if text.ending in (".cnf", ".wcnf"):
             return {text.ending[1:]}
+    if table.is_graph:
+        return {"edgelist"}
     rows, clauses = table.first_rows(), _clause_formats(text)
     found = clauses | ({"matrix"} if _is_matrix(text, table) else set())
-    # Uneven rows of numbers, and any last row, are left to the reader, which can name the line.
-    is_numbers = all(is_number(field) for row in rows for field in row)
-    widths = {len(row) for row in (rows[:1] if is_numbers else rows[:-1] or rows)}
-    if widths == {3} and is_number(rows[0][2]) and not (clauses and _deciding_line(text)):
+    # In a table that is mostly numbers, uneven rows are left to the reader, which can name the line.
+    widths = {len(row) for row in (rows[:1] if _is_mostly_numbers(rows) else rows[:-1] or rows)}
+    if widths == {3} and any(is_number(row[-1]) for row in rows) and not (clauses and _deciding_line(text)):
         return found | _triple_formats(text, table)
     if widths == {2} and (not clauses or _is_all_pairs(lines)):
         return found | _pair_formats(text, table)
     return found
+
+
+def _is_mostly_numbers(rows: list[list[str]]) -> bool:
+    """Whether the first row has a number, and most fields are numbers."""
+    numeric = [[is_number(field) for field in row[:100]] for row in rows]
+    return bool(rows) and any(numeric[0]) and 2 * sum(map(sum, numeric)) > sum(map(len, numeric))
 
 
 def _clause_formats(text: lsopt.Text) -> set[str]:
@@ -158,8 +165,6 @@ def _triple_formats(text: lsopt.Text, table: Table) -> set[str]:
     constants = _constants(text)
     if constants is None or constants.vartype:
         return {"coo"}
-    if table.names_nodes:
-        return {"edgelist"}
     ends = [field for row in table.first_rows() for field in row[:2]]
     if any(is_number(end) and not (math.isfinite(float(end)) and float(end).is_integer()) for end in ends):
         return set()
@@ -172,7 +177,7 @@ def _pair_formats(text: lsopt.Text, table: Table) -> set[str]:
     ends = [field for row in rows for field in row]
     if not all(map(is_number, ends)):
         # Any two words make an edge, so prose would too, were it not that its words do not recur.
-        return {"edgelist"} if table.names_nodes or table.separator or len(set(ends)) < len(ends) else set()
+        return {"edgelist"} if table.separator or len(set(ends)) < len(ends) else set()
     if any("." in end and not float(end).is_integer() for end in ends):
         return set()
     with contextlib.suppress(lsopt.InputError):
@@ -187,17 +192,17 @@ def _pair_formats(text: lsopt.Text, table: Table) -> set[str]:
 def _is_matrix(text: lsopt.Text, table: Table) -> bool:
     """Whether the file is a square table of numbers, or one that is too wide for anything else."""
     rows = table.first_rows()
-    if len(rows) > 1 and len(rows[0]) == len(rows[1]) > 2 and not rows[0][0]:
-        return True  # labels down the side and along the top, as pandas writes them
-    if not rows or len(rows[0]) < 2 or not all(map(is_number, rows[0][1:])):
+    if not _is_mostly_numbers(rows) and not _is_mostly_numbers(rows[1:]):
         return False
+    if not rows[0][0]:
+        return True  # labels down the side and along the top, as pandas writes them
     width = len(rows[0])
     if width > 3:
-        return len({len(row) for row in rows[:-1] or rows}) == 1 and (
-            not _clause_formats(text) or _has_rows(table, width)
-        )
+        is_even = bool(table.separator) or len({len(row) for row in rows[:-1] or rows}) == 1
+        return is_even and (not _clause_formats(text) or _has_rows(table, width))
     is_edges = not table.separator and _is_all_pairs(opening(text))
-    return not (is_edges or table.names_nodes) and [len(row) for row in rows] == [width] * width
+    is_square = width > 1 and [len(row) for row in rows] == [width] * width
+    return is_square and not is_edges and all(is_number(row[0]) for row in rows)
 
 
 def _has_rows(table: Table, count: int) -> bool:

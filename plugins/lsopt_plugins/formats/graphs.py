@@ -9,8 +9,9 @@ import lsopt
 from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.detection import EDGE_LIST_ENDINGS, BuiltInFormat
 from lsopt_plugins.formats.entries import Entries
+from lsopt_plugins.formats.labelled import labelled_entries
 from lsopt_plugins.formats.lines import Header, line_at, numbers_of, quote
-from lsopt_plugins.formats.tables import labelled_entries, table_of
+from lsopt_plugins.formats.tables import table_of
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.formats.writing import decimals
 from lsopt_plugins.models import Graph

@@ -16,9 +16,15 @@ MAX_K = 24
 
 NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _CONTENT = re.compile(r"\S.*")
-_HASH_COMMENT = re.compile(r"#.*")
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!)")
+"""A cell that starts like a comment, and must not vanish like one."""
+_HASH_COMMENT = re.compile(rf"#(?!{SPREADSHEET_ERROR.pattern[1:]}).*")
 # A pattern that starts with a newline is searched many times faster than one that starts with ^.
-_COMMENT_LINES = {marks: re.compile(rf"\n[ \t]*+[{marks}].*") for marks in ("cC", "%", "#")}
+_COMMENT_LINES = {
+    "cC": re.compile(r"\n[ \t]*+[cC].*"),
+    "%": re.compile(r"\n[ \t]*+%.*"),
+    "#": re.compile(rf"\n[ \t]*+{_HASH_COMMENT.pattern}"),
+}
 _DECIMAL_COMMA = re.compile(r'[^\s,"]++\s++[^\s,]++\s++[-+.\d]++,\d')
 _LONGEST_OPENING_LINE = 2**20
 

@@ -134,7 +134,7 @@ class Matrix(MatrixFormat):
 def _without_labels(table: Table) -> tuple[lsopt.Text, list[str] | None]:
     """A table's numbers, and the titles along its top. Labels down its side must repeat those."""
     first = table.first_rows()
-    has_corner = not table.titles and len(first) > 1 and not first[0][0]
+    has_corner = not table.titles and len(first) > 1 and not first[0][0] and first[1][0] in ("0", first[0][1])
     has_side = has_corner or (bool(table.titles and first) and first[0][0] in table.titles[:2])
     if not has_side:
         return table.spaced(), list(table.titles) or None

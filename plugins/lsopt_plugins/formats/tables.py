@@ -1,16 +1,13 @@
-"""Tables of pairs with no header of sizes: `u v` or `u v w`, as programs and spreadsheets save them."""
+"""Tables as programs and spreadsheets save them: with any separator, quotes, and perhaps column titles."""
 
 import csv
 import dataclasses
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 import lsopt
-from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.lines import (
     NUMBER,
     first_lines,
@@ -22,15 +19,13 @@ from lsopt_plugins.formats.lines import (
     without_comment_lines,
 )
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.models import Weights
 
 _NUMBER = re.compile(NUMBER)
 _ATTRIBUTES = re.compile(r"[ \t,;]\{.*")
 _WEIGHT_ATTRIBUTE = re.compile(r"""['"]weight['"]: *+(?:np\.\w++\()?([^,})]*+)""")
 _TRAILING_COMMENT = re.compile(r"[ \t]#(?:[ \t].*)?$", re.MULTILINE)
-_NODE_TITLES = re.compile(
-    r"(source|src|from|node|vertex)\w*+,(target|dst|dest|to|node|vertex)\w*+", re.IGNORECASE
-)
+_END_TITLES = re.compile(r"(source|src|from|target|dst|dest|to|node|vertex)[ _]?(?:node)?[ _]?(?:id|[12ab])?")
+_NO_VALUE = ("nan", "inf", "infinity", "na", "n/a", "null", "none")
 _OTHER_THAN_NUMBERS = str.maketrans("", "", "0123456789+-.eE \t\n")
 _ROWS_TO_SEE = 20
 
@@ -72,9 +67,14 @@ class Table:
             return []
 
     @property
-    def names_nodes(self) -> bool:
-        """Whether the file says that it is a graph."""
-        return self.attributes or bool(_NODE_TITLES.fullmatch(",".join(self.titles[:2]).replace(" ", "")))
+    def end_columns(self) -> list[int]:
+        """The columns whose titles, such as source and target, say that they hold the ends of edges."""
+        return _end_columns(self.titles)
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether the file itself says so."""
+        return self.attributes or bool(self.end_columns)
 
     @property
     def note(self) -> str:
@@ -128,59 +128,24 @@ def _weight_alone(attributes: re.Match[str]) -> str:
     return attributes[0][0] + ((weight[1] if weight else "1") if closed else "{")
 
 
+def _end_columns(titles: Sequence[str]) -> list[int]:
+    columns = [place for place, title in enumerate(titles) if _END_TITLES.fullmatch(title.lower())]
+    columns.sort(key=lambda place: not titles[place].lower().startswith(("s", "f")))  # the source first
+    return columns if len(columns) == 2 else []
+
+
 def _starts_with_titles(table: Table) -> bool:
-    """Whether the first row has only words, where later rows have numbers; or has the usual names of ends."""
+    """Whether the first row has the usual titles of edges, or only words where later rows have numbers."""
     first, *others = table.first_rows() or [[]]
-    if not others or len(first) < 2 or any(re.match(r"[-+.\d]", field) for field in first):
+    if len(first) < 2 or any(re.match(r"[-+.\d#]", field) or field.lower() in _NO_VALUE for field in first):
         return False
-    later = {field for row in others for field in row[:2]}
-    usual = _NODE_TITLES.fullmatch(",".join(first[:2]).replace(" ", "")) and not re.search(
-        r"\d", "".join(later)
-    )
-    unlike_later = len(first) > 2 or all(map(is_number, later))
-    return bool(unlike_later or (usual and not later & set(first)))
-
-
-def labelled_entries(table: Table) -> Entries:
-    """The table's pairs, whose ends are any whole numbers or words. Numbers are put in ascending order."""
-    tokens = table.numbers()
-    if not tokens or tokens.first_width not in (2, 3):
-        return _word_entries(table)
-    width = tokens.first_width
-    tokens.expect_width(width, "u v weight" if width == 3 else "u v")
-    ends = tokens.values.reshape(-1, width)[:, :2]
-    if (ends != np.rint(ends)).any():
-        row = int((ends != np.rint(ends)).any(axis=1).argmax())
-        raise tokens.error(row * width, "a label must be a whole number or a word.")
-    if np.abs(ends).max() >= 2**53:
-        return _word_entries(table)
-    labels, indices = np.unique(ends.astype(np.int64), return_inverse=True)
-    numbers = tokens.numbers(slice(2, None, 3)) if width == 3 else np.ones(len(ends), np.int64)
-    pairs = indices.astype(np.int32).reshape(-1, 2)
-    return Entries(len(labels), pairs, Weights.from_array(numbers), tokens, 0, width, labels.tolist())
-
-
-def _word_entries(table: Table) -> Entries:
-    index: dict[str, int] = {}
-    ends: list[int] = []
-    weight_lines: list[str] = []
-    width = previous = 0
-    for number, fields in table.rows():
-        width = width or len(fields)
-        if len(fields) != width or width not in (2, 3) or not (fields[0] and fields[1]):
-            form = {2: "`u v`", 3: "`u v weight`"}.get(width, "`u v` or `u v weight`")
-            raise table.body.error(number, f"expected {form}, found {quote(' '.join(fields))}.")
-        if "\ufffd" in fields[0] or "\ufffd" in fields[1]:
-            raise table.body.error(number, "a label is not UTF-8 text. Save the file as UTF-8.")
-        ends += (index.setdefault(fields[0], len(index)), index.setdefault(fields[1], len(index)))
-        # Each weight stays on the line that it came from, for the tokeniser's messages.
-        weight_lines.append(
-            "\n" * (number - previous - 1) + (fields[2].replace(" ", "_") if width == 3 else "1")
+    later_ends = {field for row in others for field in row[:2]}
+    if _end_columns(first):
+        # Nodes may be called source or node1, but then others are called so too.
+        return not (
+            len(first) == 2
+            and any(_END_TITLES.fullmatch(end.lower().rstrip("0123456789")) for end in later_ends)
         )
-        previous = number
-    if not ends:
-        raise table.body.error(None, "there is no line `u v` or `u v weight`.")
-    tokens = Tokens(lsopt.Text(table.body.name, "\n".join(weight_lines)), 0)
-    tokens.expect_width(1, "the weight")
-    weights = Weights.from_array(tokens.numbers(slice(None)))
-    return Entries(len(index), np.array(ends, np.int32).reshape(-1, 2), weights, tokens, 0, 1, list(index))
+    if len(first) == 3 and all(len(row) == 3 for row in others) and {first[0], first[1]} & later_ends:
+        return False  # an edge whose weight is mistyped
+    return bool(others) and (len(first) > 2 or all(map(is_number, later_ends)))

@@ -9,9 +9,10 @@ from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.constants import constants_of
 from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.entries import Entries, check_writable
+from lsopt_plugins.formats.labelled import labelled_entries
 from lsopt_plugins.formats.lines import MAX_VARIABLES, opening
 from lsopt_plugins.formats.sizes import MATRIX_SIZES, SIZES, entries_after, starts_with_matrix_sizes
-from lsopt_plugins.formats.tables import labelled_entries, table_of
+from lsopt_plugins.formats.tables import table_of
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.formats.writing import decimals, entry_lines
 from lsopt_plugins.models import Quadratic

@@ -60,6 +60,10 @@ CERTAIN = {
     "long-ids.el": (f"{2**60} {2**60 + 1}\n{2**60 + 1} {2**60 + 2}\n", 3, 2),
     "savetxt.wel": ("1.0e+00 2.0e+00 5.0e-01\n", 2, Fraction(1, 2)),
     "titles.csv": ('Source,Target,Weight\nNew York,"Paris, TX",2\n"Paris, TX",Oslo,3\n,,\n', 3, 5),
+    "gephi.csv": ("Weight,Target,Type,Source\n2,b,Undirected,a\n3,c,,b\n", 3, 5),
+    "no-weights.csv": ("target,source,remarks\nb1,a1,seen\nc1,b1\n", 3, 2),
+    "nodes-not-titles.txt": ("node1 node2\nnode2 node3\n", 3, 2),
+    "two-spellings.csv": ("Zo\u00eb Li,Ann\nZoe\u0308\u00a0Li,Bob\n", 3, 2),
     "titles.tsv": ("from\tto\nNew York\tOslo\nOslo\tRome\n", 3, 2),
     "titles-over-numbers.csv": ("id_1;id_2\n1;2\n2;3\n3;4\n", 4, 3),
     "words.coo": ("a a -1\na b 4\nb b -3\n", 2, -3),
@@ -120,6 +124,11 @@ FAULTY = {
     "cut-words.wel": ("a b 1\n\nb c\n", ", line 3: expected `u v weight`"),
     "comma.wel": ("1 2 0,5\n2 3 1,5\n", ", line 1: '0,5' is not a finite number"),
     "comma.edgelist": ("a;b;1\nb;c;1,5\n", ", line 2: '1,5' is not a finite number"),
+    "times.csv": ("source,target,year\na,b,1999\n", ": the column 'year' may hold weights"),
+    "no-weight.csv": ("source,target,weight\n1,2,\n2,3,\n", ", line 2: expected 3 numbers"),
+    "mistyped.wel": ("a b one\nb c 2\n", ", line 1: 'one' is not a finite number"),
+    "error-cell.csv": ("a,b\n#N/A,b\n", ", line 2: '#N/A' is a spreadsheet's error"),
+    "dirty-cell.csv": ("1,2 kg,3,4\n" + "1,2,3,4\n" * 3, ", line 1: 'kg' is not a finite number"),
     "fractions.el": ("1 2\n2 3.5\n", ", line 2: a label must be"),
     "cut.col": ("p edge 3 3\ne 1 2\ne 2 3\n", ", line 3: the header announces 3 edges, and there are 2"),
     "other-line.col": ("p edge 3 1\na 1 2\n", ", line 2: expected `e i j`"),
@@ -137,6 +146,7 @@ def test_a_fault_is_named(read, name):
 
 def test_labels_are_kept_in_order(read):
     assert read("numbers.el", "70 -1\n5 70\n").labels == [-1, 5, 70]
+    assert read("more.csv", "to,from,remarks\n70,-1,x\n5,70,y\n").labels == [-1, 5, 70]
     assert read("titles.csv", CERTAIN["titles.csv"][0]).labels == ["New York", "Paris, TX", "Oslo"]
 
 
