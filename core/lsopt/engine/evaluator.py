@@ -1,7 +1,7 @@
 """The evaluator: splits a batch over packs, workers and slices of time."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,7 @@ Watch = Callable[[dict[str, Any], float], bool]
 _CALL_WORK = 20_000_000  # steps × size of one kernel call, some tens of milliseconds: Ctrl-C stays prompt
 _SHARED_WORK = 30_000  # below this, waking a second thread costs more than it saves
 MAX_KEPT_BYTES = 4 << 30
+_shared_kernels: dict[tuple, tuple[Kernel, list[str]]] = {}
 
 
 @dataclass
@@ -62,6 +63,8 @@ class Evaluator:
     def __init__(self, agent: Agent, instances: Instances, device: Device) -> None:
         self.agent, self.instances, self.device = cheapest_form(agent, instances), instances, device
         self._compiled: dict[tuple, _Compiled] = {}
+        self.code_key: Hashable | None = None
+        """If set, evaluators with the same key are trusted to run the same code, and share their kernels."""
 
     def run(
         self,
@@ -154,11 +157,17 @@ class Evaluator:
         key = (function.__qualname__, id(pack.problem), pack.gain_type, *pack.constants.values(), types)
         if key not in self._compiled:
             state = episode.layout(pack, self.agent, self.instances.shape)
+            kinds = tuple((name, dtype) for name, dtype, _ in workspace.flatten(state, ""))
+            shared = (self.code_key, type(self.device), self.device.torch_name, key[0], key[2:], kinds)
+            if self.code_key and shared in _shared_kernels:
+                return self._compiled.setdefault(key, _Compiled(*_shared_kernels[shared]))
             program = episode.episode_program(function, pack, state)
             arrays = launch.arrays | workspace.allocate(state, min(slots, 2), self.device)
             arrays["control"] = self.device.put(launch.control_array())
             kernel = self.device.compile(program, [arrays[name] for name in program.arrays])
             self._compiled[key] = _Compiled(kernel, program.arrays)
+            if self.code_key:
+                _shared_kernels[shared] = kernel, program.arrays
         return self._compiled[key]
 
     def launch(self, launch: Launch) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from lsopt.data.sources import Source
 from lsopt.engine.batch import Episodes, Keep, Rollouts, keys
 from lsopt.engine.budget import Budget
-from lsopt.engine.selection import evaluator_for
 from lsopt.solving.job import Job
 from lsopt.solving.rounds import WORK_PER_SECOND, rough_work
 from lsopt.solving.solution import Solution
@@ -66,7 +65,7 @@ class _Batches:
 
     def __init__(self, job: Job, reads: int, budget: Budget, seed: int, starts: np.ndarray | None) -> None:
         self._job, self._reads, self._budget, self._seed, self._starts = job, reads, budget, seed, starts
-        self._evaluators = [evaluator_for(solver.agent, job.instances, job.device) for solver in job.solvers]
+        self._evaluators = [solver.evaluator(job.instances, job.device) for solver in job.solvers]
         self._at_once = job.device.workers * job.device.slots(reads, 64 * job.source.instance.size)
         self._work_per_second = WORK_PER_SECOND
         self._began = job.device.clock()

@@ -12,9 +12,8 @@ from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import UNLIMITED, Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator
-from lsopt.engine.selection import evaluator_for
 from lsopt.interfaces.exact_solver import ExactSolver, ExactTurn
-from lsopt.solving.archive import Archive, Archiving
+from lsopt.solving.archive import Archive
 from lsopt.solving.incumbent import Incumbent
 from lsopt.solving.solvers import Solver
 
@@ -131,10 +130,8 @@ class Rounds:
 
     def _run(self, solver: Solver, budget: Budget, start: np.ndarray | None) -> Round:
         if solver.label not in self._evaluators:
-            agent = solver.agent
-            if self._archive and agent.compiled and self.instances[0].problem.compiled:
-                agent = Archiving(agent, self._archive.count)
-            self._evaluators[solver.label] = evaluator_for(agent, self.instances, self._device)
+            archived = self._archive.count if self._archive else 0
+            self._evaluators[solver.label] = solver.evaluator(self.instances, self._device, archived)
         key = _SOLVE_KEY, self._seed, next(self._numbers)
         episodes = Episodes.of(np.zeros(1, np.int64), self._episodes, *key)
         rollouts = self._evaluators[solver.label].run(
