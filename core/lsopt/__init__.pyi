@@ -70,7 +70,6 @@ from .reports.leaderboard import leaderboard as leaderboard
 from .reports.plot import plot as plot
 from .reports.ranking import Row as Row
 from .reports.ranking import Table as Table
-from .reports.ranking import leaderboard as leaderboard
 from .reports.standings import Overview as Overview
 from .results.result import Cost as Cost
 from .results.result import Estimate as Estimate

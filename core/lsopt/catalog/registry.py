@@ -98,7 +98,7 @@ class Registry:
 
     def of(self, base: type[P]) -> dict[str, type[P]]:
         """The registered subclasses of `base`, by name."""
-        return {plugin.name: plugin for plugin in self.packages if issubclass(plugin, base)}
+        return {plugin.name: plugin for plugin in _subclasses(base, tuple(self.packages))}
 
     def find(self, base: type[P], name: str) -> type[P]:
         """The subclass of `base` called `name`."""
@@ -143,6 +143,11 @@ def _require_methods(plugin: type) -> None:
     if inspect.isabstract(plugin):
         missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
         raise PluginError(f"{plugin.__name__} does not define {missing}")
+
+
+@functools.lru_cache(64)
+def _subclasses(base: type, plugins: tuple[type, ...]) -> list[Any]:
+    return [plugin for plugin in plugins if issubclass(plugin, base)]
 
 
 @functools.cache

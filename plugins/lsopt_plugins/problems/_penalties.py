@@ -15,6 +15,7 @@ _SAMPLED_BITS = 64
 _LOPSIDED, _CHANCE = 0.25, 3.0  # the net share of one sign, and the standard errors that chance may add
 _UNEVEN = 1.6  # the root mean square of couplings over their mean size; 1.25 for a normal distribution
 _STRONG_FIELD = 2.0  # a bit's mean field, over the spread that its couplings give it
+_OUTLYING = 20.0  # the largest linear weight, over what is usual in the sample
 
 
 def may_have_penalties(
@@ -51,6 +52,8 @@ def has_marks(linear: np.ndarray, coupled: np.ndarray, links_of: Callable[[np.nd
         return True
     if fields.sum() > _STRONG_FIELD * spreads.sum():
         return True
+    if np.abs(linear).max() > _OUTLYING * (np.abs(linear[bits]).mean() + spreads.mean()):
+        return True  # the constraints are on a few bits, which the sample missed
     # A squared sum links all its bits, and whatever its signs, each triangle's product has the same sign.
     heaviest = np.lexsort((sizes, rows))[np.cumsum(np.bincount(rows)) - 1]
     far_rows, far_neighbours, far_couplings = links_of(neighbours[heaviest])

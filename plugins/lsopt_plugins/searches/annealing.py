@@ -9,16 +9,31 @@ import numpy as np
 import lsopt
 from lsopt import lanes
 
+# Sweeping
 _REACH = 512  # the gains that one step may read: steps must cost alike for a time limit to be kept
-_SAMPLE = 512  # the gains from which temperatures are set
 _SHIFTS = 256  # spare thresholds beyond twice the variables
+_BITS_PER_REDRAW = 1024  # each sweep draws a few thresholds anew, so that rare ones occur too
+
+# The lengths of anneals
 _DESCENT_SWEEPS, _FIRST_SWEEPS = 3, 32
 _SWEEPS_PER_BIT = 20  # past this, several anneals do better than one
 _TRIAL_SHARE = 0.02  # of the budget: anneals of growing length give a good solution early
 _SHORT_SHARE, _CHEAP = 0.25, 0.01  # of the budget: for all short anneals, and at most for one
-_QUENCH = 0.985  # from this phase on, nothing worse is taken
-_REHEATS, _FLOOR = 5, 1.5
+_ROOM_FOR_ANOTHER = 1.5  # with less than this many longest anneals left, the next one takes it all
 _ENDLESS = 1 << 60
+
+# Temperatures
+_USUAL_HOT, _USUAL_COLD = 0.11, 0.0005  # the shares of worse flips accepted, where nothing is tuned
+_QUENCH, _QUENCH_LOG_DROP = 0.985, 4.0  # from this phase on it is so much colder that nothing worse is taken
+_REHEATS = 5  # the doublings of the first temperature that are tried in turn after stalls
+_FLOOR = 1.5  # the first temperature is at least this many times `hot` times the mean loss
+_SAMPLE = 512  # the gains from which temperatures are set
+_LOG_COLDEST, _LOG_HOTTEST, _BISECTIONS = -45.0, 6.0, 12  # the range searched, around a typical gain
+_LOG_ON_A_PLATEAU = -1.0  # where no flip is worse, the gains say nothing about the temperature
+_LOG_NEGLIGIBLE = -30.0  # a chance below this counts as this
+
+# Counted work, in nanoseconds
+_STEP_WORK, _SWEEP_WORK, _EXPONENTIAL_WORK = 4.0, 30.0, 6.0
 
 
 class Annealing(lsopt.LocalSearch):
@@ -52,7 +67,7 @@ class Annealing(lsopt.LocalSearch):
 
     def untuned(self, instance: lsopt.Instance) -> np.ndarray:
         return np.array(
-            [self.hot or 0.11, self.cold or 0.0005, self.sweeps or _SWEEPS_PER_BIT * instance.size]
+            [self.hot or _USUAL_HOT, self.cold or _USUAL_COLD, self.sweeps or _SWEEPS_PER_BIT * instance.size]
         )
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
@@ -70,6 +85,7 @@ class Annealing(lsopt.LocalSearch):
     def choose(self, p: Any, s: Any) -> int:
         if s.cursor[0] >= p.n:
             _begin_sweep(p, s)
+        lsopt.spend(p, _STEP_WORK)
         cursor, shift, temperature = s.cursor[0], s.shift[0], s.temperature[0]
         stop = min(p.n, cursor + _REACH)
         at = cursor & -lanes.width()
@@ -90,11 +106,13 @@ class Annealing(lsopt.LocalSearch):
 
 
 def _exponential(p: Any) -> Any:
+    lsopt.spend(p, _EXPONENTIAL_WORK)
     return -math.log(1.0 - lsopt.uniform(p))
 
 
 def _begin_sweep(p: Any, s: Any) -> None:
     spent = lsopt.progress(p)
+    lsopt.spend(p, _SWEEP_WORK)
     s.cursor[0] = 0
     s.sweeps[0] += 1
     if s.sweeps[0] >= s.length[0]:
@@ -105,9 +123,9 @@ def _begin_sweep(p: Any, s: Any) -> None:
     elapsed = (spent - s.began[0]) * (1 + 1 / max(1, s.sweeps[0])) / max(1e-9, 1 - s.began[0])
     phase = max((s.sweeps[0] + 2) / s.length[0], elapsed)
     cooled = s.log_hot[0] + phase * (s.log_cold[0] - s.log_hot[0])
-    s.temperature[0] = math.exp(cooled - (4.0 if phase > _QUENCH else 0.0))
+    s.temperature[0] = math.exp(cooled - (_QUENCH_LOG_DROP if phase > _QUENCH else 0.0))
     s.shift[0] = lsopt.below(p, p.n + _SHIFTS)
-    for _ in range(1 + p.n // 1024):  # so that rare thresholds occur too
+    for _ in range(1 + p.n // _BITS_PER_REDRAW):
         s.thresholds[lsopt.below(p, 2 * p.n + _SHIFTS)] = _exponential(p)
 
 
@@ -121,7 +139,7 @@ def _next_length(p: Any, s: Any, spent: float) -> int:
         return min(length, short)
     if spent + length * sweep_cost < _TRIAL_SHARE:
         return length
-    return longest if 1.5 * longest * sweep_cost < 1 - spent else _ENDLESS
+    return longest if _ROOM_FOR_ANOTHER * longest * sweep_cost < 1 - spent else _ENDLESS
 
 
 def _begin_anneal(p: Any, s: Any, spent: float) -> None:
@@ -148,16 +166,17 @@ def _mean_loss(p: Any) -> float:
 def _log_temperature(p: Any, share: float) -> float:
     """The log of the temperature that accepts this share of the worse flips, by bisection."""
     typical = -math.log(p.gain_scale)
-    low, high, sampled = typical - 45.0, typical + 6.0, min(p.n, _SAMPLE)
-    for _ in range(12):
+    low, high, sampled = typical + _LOG_COLDEST, typical + _LOG_HOTTEST, min(p.n, _SAMPLE)
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         coldness, excess = math.exp(-middle), 0.0
         for k in range(sampled):
             gain = p.gains[k * p.n // sampled]
             if gain < 0:
-                excess += math.exp(max(-30.0, gain * coldness)) - share
+                excess += math.exp(max(_LOG_NEGLIGIBLE, gain * coldness)) - share
         if excess >= 0:
             high = middle
         else:
             low = middle
-    return high if low > typical - 45.0 else typical - 1.0  # a plateau says nothing
+    lsopt.spend(p, _BISECTIONS * sampled * _EXPONENTIAL_WORK)
+    return high if low > typical + _LOG_COLDEST else typical + _LOG_ON_A_PLATEAU
