@@ -6,6 +6,7 @@ from .adapters.module import ModuleNetwork as ModuleNetwork
 from .adapters.vector_env import VectorEnv as VectorEnv
 from .catalog.hooks import hookimpl as hookimpl
 from .catalog.hooks import plugins_in as plugins_in
+from .catalog.registry import Registry as Registry
 from .catalog.registry import create as create
 from .catalog.registry import installed as installed
 from .catalog.registry import register as register
@@ -19,9 +20,12 @@ from .commands.solve import solve as solve
 from .data.reading import read_file as read_file
 from .data.reading import read_text as read_text
 from .engine.budget import Budget as Budget
+from .engine.merging import Merger as Merger
 from .errors import InputError as InputError
 from .errors import LsoptError as LsoptError
 from .errors import PluginError as PluginError
+from .fields import Array as Array
+from .fields import Fields as Fields
 from .interfaces.agent import Shape as Shape
 from .interfaces.bit_problem import BitProblem as BitProblem
 from .interfaces.encoder import Encoder as Encoder
@@ -47,12 +51,18 @@ from .interfaces.problem import State as State
 from .interfaces.schedule import Schedule as Schedule
 from .interfaces.search import LocalSearch as LocalSearch
 from .interfaces.shipped_policy import ShippedPolicy as ShippedPolicy
+from .interfaces.structure import Structure as Structure
 from .interfaces.suite import Suite as Suite
+from .interfaces.sweeping import MAX_BLOCK as MAX_BLOCK
+from .interfaces.sweeping import NO_SWEEP as NO_SWEEP
+from .interfaces.sweeping import RecurrentNetwork as RecurrentNetwork
+from .interfaces.sweeping import SweepingHead as SweepingHead
 from .interfaces.task import Differentiator as Differentiator
 from .interfaces.task import Recording as Recording
 from .interfaces.task import Task as Task
 from .monitoring import Observer as Observer
 from .monitoring import Progress as Progress
+from .primitives import QUEUED as QUEUED
 from .primitives import STAY as STAY
 from .primitives import add_to_pair as add_to_pair
 from .primitives import argbest as argbest
@@ -62,8 +72,13 @@ from .primitives import highest as highest
 from .primitives import looked as looked
 from .primitives import mix as mix
 from .primitives import progress as progress
+from .primitives import queue_flip as queue_flip
+from .primitives import queue_flips as queue_flips
+from .primitives import queue_restart as queue_restart
+from .primitives import queue_return_to_best as queue_return_to_best
 from .primitives import random_bits as random_bits
 from .primitives import sample_softmax as sample_softmax
+from .primitives import spend as spend
 from .primitives import uniform as uniform
 from .reports.leaderboard import Leaderboard as Leaderboard
 from .reports.leaderboard import leaderboard as leaderboard
@@ -88,15 +103,3 @@ from .suites.folder import Outcome as Outcome
 from .suites.folder import Report as Report
 
 __version__: str
-from .engine.merging import Merger as Merger
-from .interfaces.structure import Structure as Structure
-from .interfaces.sweeping import MAX_BLOCK as MAX_BLOCK
-from .interfaces.sweeping import NO_SWEEP as NO_SWEEP
-from .interfaces.sweeping import RecurrentNetwork as RecurrentNetwork
-from .interfaces.sweeping import SweepingHead as SweepingHead
-from .primitives import QUEUED as QUEUED
-from .primitives import queue_flip as queue_flip
-from .primitives import queue_flips as queue_flips
-from .primitives import queue_restart as queue_restart
-from .primitives import queue_return_to_best as queue_return_to_best
-from .primitives import spend as spend

@@ -5,15 +5,28 @@ from collections.abc import Iterable
 
 
 class LsoptError(Exception):
-    """A failure whose message names its cause."""
+    """A failure whose message names its cause. The command line prints it with no traceback.
+
+    Example:
+        >>> issubclass(InputError, LsoptError) and issubclass(PluginError, LsoptError)
+        True
+    """
 
 
 class InputError(LsoptError, ValueError):
-    """Bad usage or a bad file."""
+    """Bad usage or a bad file. The command line exits with 2.
+
+    Example:
+        `raise lsopt.InputError("k must be below n.")`, in a plugin's `check`
+    """
 
 
 class PluginError(LsoptError):
-    """A plugin that does not load, compile or behave."""
+    """A plugin that does not load, compile or behave.
+
+    Example:
+        `except lsopt.PluginError as error: print(error)` names the plugin, its file and the line.
+    """
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
-    """A report from a job under way. One with a `note` carries nothing else."""
+    """A report from a job under way. One with a `note` carries nothing else.
+
+    Example:
+        `lsopt.run(progress=lambda report: print(report.stage, report.done, report.total))`
+    """
 
     stage: str = ""
     done: int = 0

@@ -19,41 +19,110 @@ WORK_PER_LOOK = 0.25
 
 
 def mix(x: Any) -> Any:
-    """Scramble 64 bits: the finaliser of SplitMix64 (Steele, Lea and Flood 2014). Works on arrays too."""
+    """Scramble 64 bits: the finaliser of SplitMix64 (Steele, Lea and Flood 2014). Works on arrays too.
+
+    Args:
+        x: A uint64, or an array of them.
+
+    Returns:
+        Its hash, of the same type.
+
+    Example:
+        >>> hex(mix(np.array([0x9E3779B97F4A7C15], np.uint64))[0])
+        '0xe220a8397b1dcdaf'
+    """
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return x ^ (x >> np.uint64(31))
 
 
 def random_bits(p: Any) -> Any:
-    """64 random bits from the episode's own counter, `p.rng[0]`."""
+    """Draw from the episode's own counter, `p.rng[0]`.
+
+    Args:
+        p: The episode.
+
+    Returns:
+        64 random bits, as a uint64.
+
+    Example:
+        `heads = lsopt.random_bits(p) & np.uint64(1)`
+    """
     p.rng[0] += np.uint64(0x9E3779B97F4A7C15)
     return mix(p.rng[0])
 
 
 def uniform(p: Any) -> Any:
-    """A float32 from [0, 1)."""
+    """Draw a number at random.
+
+    Args:
+        p: The episode.
+
+    Returns:
+        A float32 from [0, 1).
+
+    Example:
+        `explore = lsopt.uniform(p) < 0.1`
+    """
     return np.float32(np.int32(random_bits(p) >> np.uint64(40))) * np.float32(2.0**-24)
 
 
 def below(p: Any, n: int) -> Any:
-    """An integer from 0 to n - 1."""
+    """Draw an integer at random.
+
+    Args:
+        p: The episode.
+        n: How many there are to draw from, at most 2^32.
+
+    Returns:
+        An integer from 0 to n - 1.
+
+    Example:
+        `return lsopt.below(p, p.moves)`
+    """
     return np.int64(((random_bits(p) >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
 
 
 def gain(p: Any, i: int) -> Any:
-    """The gain of move `i` as a feature: float32, on a scale near 1."""
+    """The gain of a move as a feature.
+
+    Args:
+        p: The episode.
+        i: The move.
+
+    Returns:
+        `p.gains[i]` as a float32 on a scale near 1.
+
+    Example:
+        `return (lsopt.gain(p, i),)`
+    """
     return np.float32(p.gains[i]) * np.float32(p.gain_scale)
 
 
 def looked(p: Any, neighbours: int) -> None:
-    """Count neighbour evaluations and their work. A search calls this for the gains that it reads."""
+    """Count neighbour evaluations and their work. A search calls this for the gains that it reads.
+
+    Args:
+        p: The episode.
+        neighbours: How many gains it read.
+
+    Example:
+        `lsopt.looked(p, p.n)`, before `lsopt.argbest(p, p.gains)`
+    """
     p.evaluations[0] += neighbours
     spend(p, neighbours * WORK_PER_LOOK)
 
 
 def spend(p: Any, work: float) -> None:
-    """Count work, in units of about a nanosecond. Steps, flips and `looked` count their own."""
+    """Count work, in units of about a nanosecond. Steps, flips and `looked` count their own.
+
+    Args:
+        p: The episode.
+        work: About how many nanoseconds the caller's own loops took.
+
+    Example:
+        `lsopt.spend(p, 2.0 * p.n)`
+    """
     p.work_done[0] += work
 
 
@@ -62,19 +131,42 @@ def queue_flip(p: Any, i: int) -> None:
 
     The flips are made in order after `choose` returns, and `moved` runs after each. Only the solution at
     the end of the step can become the best one.
+
+    Args:
+        p: The episode.
+        i: The bit.
+
+    Example:
+        `lsopt.queue_flip(p, 0)`, `lsopt.queue_flip(p, 1)` and then `return lsopt.QUEUED`
     """
     p.flip_queue[min(p.flips_queued[0], p.n)] = i
     p.flips_queued[0] += 1
 
 
 def queue_flips(p: Any, i: int, mask: Any) -> None:
-    """`queue_flip` for bit `i + lane` of each true lane of a `lanes` mask, with no branch."""
+    """`queue_flip` for bit `i + lane` of each true lane of a `lanes` mask, with no branch.
+
+    Args:
+        p: The episode.
+        i: The bit of the first lane.
+        mask: Which lanes to flip.
+
+    Example:
+        `lsopt.queue_flips(p, i, (lanes.load(p.gains, i) > 0) & lanes.inside(i, p.n))`
+    """
     lanes.store_indices(p.flip_queue, min(p.flips_queued[0], p.n), i, mask)
     p.flips_queued[0] += lanes.count(mask)
 
 
 def queue_restart(p: Any) -> None:
-    """Queue the flips that lead to a random solution."""
+    """Queue the flips that lead to a random solution.
+
+    Args:
+        p: The episode.
+
+    Example:
+        `lsopt.queue_restart(p)` and then `return lsopt.QUEUED`
+    """
     for i in range(p.n):
         if below(p, 2):
             queue_flip(p, i)
@@ -82,7 +174,14 @@ def queue_restart(p: Any) -> None:
 
 
 def queue_return_to_best(p: Any) -> None:
-    """Queue the flips that lead back to the best solution so far."""
+    """Queue the flips that lead back to the best solution so far.
+
+    Args:
+        p: The episode.
+
+    Example:
+        `lsopt.queue_return_to_best(p)` and then `return lsopt.QUEUED`
+    """
     for i in range(p.n):
         if p.bits[i] != p.best_bits[i]:
             queue_flip(p, i)
@@ -90,13 +189,33 @@ def queue_return_to_best(p: Any) -> None:
 
 
 def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
-    """Add to both entries of two different bits in `p.pairs`."""
+    """Add to both entries of two bits in `p.pairs`, as a problem's `update_pairs` does.
+
+    Args:
+        p: The episode.
+        a: One bit.
+        b: A different one.
+        amount: The change in what flipping either adds to the gain of the other.
+
+    Example:
+        `lsopt.add_to_pair(p, i, j, -2 * p.pairs[i * p.stride + j])`
+    """
     p.pairs[a * p.stride + b] += amount
     p.pairs[b * p.stride + a] += amount
 
 
 def progress(p: Any) -> float:
-    """The share of the budget spent, from 0 to 1, be it steps, evaluations, work or time."""
+    """How far the episode has come, be its budget in steps, evaluations, work or time.
+
+    Args:
+        p: The episode.
+
+    Returns:
+        The share of the budget that is spent, from 0 to 1.
+
+    Example:
+        `temperature = 1 - lsopt.progress(p)`
+    """
     counted = max(p.step[0] / p.steps, evaluations_spent(p) / p.evaluation_limit)
     timed = p.time_spent + (p.work_done[0] - p.work_before) * p.time_per_work
     return min(1.0, max(max(counted, p.work_done[0] / p.work_limit), timed))
@@ -108,7 +227,19 @@ def evaluations_spent(p: Any) -> int:
 
 
 def highest(values: Any, n: int) -> Any:
-    """The largest of the first `n` entries of a state array."""
+    """Find the largest entry of a state array.
+
+    Args:
+        values: An array of `p` or `s`, or a head's scores.
+        n: How many of its entries count.
+
+    Returns:
+        The largest of the first `n`.
+
+    Example:
+        >>> highest([3, 7, 9], 2)
+        7
+    """
     top = lanes.spread(values[0])
     for i in range(0, n, lanes.width()):
         top = lanes.maximum(top, lanes.where(lanes.inside(i, n), lanes.load(values, i), top))
@@ -116,7 +247,18 @@ def highest(values: Any, n: int) -> Any:
 
 
 def argbest(p: Any, values: Any) -> int:
-    """The move with the highest entry in a state array; ties break at random."""
+    """Find the best move. Ties break at random.
+
+    Args:
+        p: The episode.
+        values: An array of `p` or `s`, or a head's scores, with an entry for each move.
+
+    Returns:
+        A move with the highest entry.
+
+    Example:
+        `return lsopt.argbest(p, p.gains)`
+    """
     top = highest(values, p.moves)
     ties, move = 0, p.moves
     for i in range(0, p.moves, lanes.width()):
@@ -142,7 +284,19 @@ def argbest(p: Any, values: Any) -> int:
 
 
 def sample_softmax(p: Any, scores: Any, temperature: float) -> int:
-    """Draw a move from softmax(scores / temperature). Overwrites `scores`."""
+    """Draw a move from softmax(scores / temperature).
+
+    Args:
+        p: The episode.
+        scores: A float32 for each move. They are overwritten.
+        temperature: A positive number. The lower it is, the greedier the choice.
+
+    Returns:
+        The move.
+
+    Example:
+        `return lsopt.sample_softmax(p, scores, 1.0)`
+    """
     top = highest(scores, p.moves)
     sharpness = np.float32(1.0 / temperature)
     sums = lanes.spread(np.float32(0))

@@ -25,7 +25,18 @@ def lsopt_defaults() -> dict[str, tuple[str, ...]]:
 
 
 def plugins_in(package: str) -> list[type[Plugin]]:
-    """The named plugin classes that a package's modules define. Modules named `_x` are not imported."""
+    """Collect the plugins of a package, for its function `lsopt_plugins`.
+
+    Args:
+        package: Its name. Its modules are imported, except those whose names start with `_`.
+
+    Returns:
+        The plugin classes that they define and give a `name`.
+
+    Example:
+        >>> "argmax" in [plugin.name for plugin in plugins_in("lsopt_plugins.heads")]
+        True
+    """
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)
     modules = [importlib.import_module(f"{package}.{item.name}") for item in found if item.name[0] != "_"]
     return [

@@ -35,7 +35,16 @@ class Failure:
 
 
 class Registry:
-    """The plugins of some entry points. A broken one is listed in `failures` and harms no other."""
+    """The plugins of some entry points. A broken one is listed in `failures` and harms no other.
+
+    Args:
+        entry_points: They name modules that have a function `lsopt_plugins`.
+
+    Example:
+        >>> import lsopt
+        >>> lsopt.installed().find(lsopt.Head, "argmax").kind
+        'head'
+    """
 
     def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
         self.packages: dict[type[Plugin], str] = {}
@@ -152,7 +161,16 @@ def _subclasses(base: type, plugins: tuple[type, ...]) -> list[Any]:
 
 @functools.cache
 def installed() -> Registry:
-    """The registry of every installed package."""
+    """Find the plugins of every installed package, once.
+
+    Returns:
+        Their registry.
+
+    Example:
+        >>> import lsopt
+        >>> "tabu" in lsopt.installed().of(lsopt.Encoder)
+        True
+    """
     return Registry(metadata.entry_points(group=hooks.PROJECT))
 
 
@@ -160,6 +178,23 @@ def register(plugin: Registrable) -> Registrable:
     """Let specs and result files in this process name a plugin class or object. Also a class decorator.
 
     It replaces a plugin of that name that was registered in this way, but never an installed one.
+
+    Args:
+        plugin: A class, or an object whose options become the defaults.
+
+    Returns:
+        `plugin` itself.
+
+    Example:
+        >>> import lsopt
+        >>> @lsopt.register
+        ... class Flat(lsopt.Schedule):
+        ...     name = "flat"
+        ...
+        ...     def factor(self, score, generation, generations):
+        ...         return 1.0
+        >>> lsopt.create(lsopt.Schedule, "flat")
+        <schedule flat>
     """
     try:
         installed().add(_class_of(plugin) if isinstance(plugin, Plugin) else plugin, UNPACKAGED)
@@ -182,7 +217,23 @@ def _class_of(plugin: Plugin) -> type[Plugin]:
 
 
 def create(base: type[P], spec: object) -> P:
-    """Make a plugin of the kind `base` from a spec, a class or an object."""
+    """Make a plugin.
+
+    Args:
+        base: The base class of its kind, such as `lsopt.Encoder`.
+        spec: A spec such as `tabu:tenure=5`, a class, or an object, which is only checked.
+
+    Returns:
+        The plugin, with its options set.
+
+    Raises:
+        InputError: The name or an option is unknown, or a value is invalid.
+
+    Example:
+        >>> import lsopt
+        >>> lsopt.create(lsopt.Head, "softmax:temperature=2").temperature
+        2.0
+    """
     if isinstance(spec, str):
         name, options = parse_spec(spec)
         return installed().find(base, name)(**options)

@@ -31,7 +31,21 @@ def scaffold_kinds() -> list[str]:
 
 
 def scaffold(name: str, kind: str, folder: PathLike = ".") -> Path:
-    """Write `folder/name`, an installable package with one working plugin. Nothing is ever overwritten."""
+    """Write an installable package with one working plugin, as `lsopt plugins new` does.
+
+    Args:
+        name: The plugin's name, which is also that of the package's folder. Nothing is ever
+            overwritten.
+        kind: problem, encoder, network, head, search, trainer, format, schedule or suite.
+        folder: Where the package's folder is made.
+
+    Returns:
+        That folder.
+
+    Example:
+        >>> scaffold("fading", "encoder").name
+        'fading'
+    """
     kind, target = kind.lower(), Path(folder) / name
     if kind not in _USES:
         raise unknown("kind of plugin", kind, _USES)

@@ -13,13 +13,23 @@ from lsopt.interfaces.problem import State
 
 @dataclass(frozen=True)
 class Shape:
-    """The largest sizes among the instances of a batch."""
+    """The largest sizes among the instances of a batch.
+
+    Args:
+        size: The most bits, or entries of an observation.
+        moves: The most moves to choose from.
+        gain_type: The type of `p.gains`.
+        lengths: The longest of each array in the instances' `data`.
+
+    Example:
+        >>> Shape(20, 20, np.int32).stride
+        32
+    """
 
     size: int
     moves: int
     gain_type: type
     lengths: Mapping[str, int] = field(default_factory=dict, compare=False)
-    """The length of each array of the instances' `data`, by which a search can size its own state."""
 
     @property
     def stride(self) -> int:
@@ -40,7 +50,14 @@ class Stateful:
     """Whether it reads `p.linked`, `p.linked_start`, `p.gain_spread` or `p.has_structure`: see Structure."""
 
     def state(self, shape: Shape) -> State:
-        """The arrays of `s`, as name: (dtype, length). They start each episode at zero."""
+        """Declare the arrays of `s`. They start each episode at zero.
+
+        Args:
+            shape: The largest sizes that they have to serve.
+
+        Returns:
+            `{name: (dtype, length)}`, such as `{"age": (np.int64, shape.size)}`.
+        """
         return {}
 
     def by_link(self) -> Any:
@@ -55,10 +72,21 @@ class Stateful:
         return None
 
     def start(self, p: Any, s: Any) -> None:
-        """Called before the first step."""
+        """Compiled: called before the first step.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+        """
 
     def moved(self, p: Any, s: Any, move: int) -> None:
-        """Called after each move, with the gains current. `p.step[0]` still is that move's step."""
+        """Compiled: called after each move, with the gains current. `p.step[0]` still is its step.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+            move: The move that was made.
+        """
 
 
 Part = TypeVar("Part", bound=Stateful)
@@ -81,7 +109,15 @@ class Agent(Stateful, ABC):
 
     @abstractmethod
     def choose(self, p: Any, s: Any) -> int:
-        """Return the next move."""
+        """Compiled: decide the next step.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+
+        Returns:
+            A move below `p.moves`; STAY for none; or QUEUED for the flips given to `queue_flip`.
+        """
 
     def check_parameters(self, params: np.ndarray) -> None:
         """Raise InputError if stored parameters do not fit this agent."""

@@ -17,29 +17,86 @@ _USUAL_FLIP_WORK = 50.0
 
 
 class BitProblem(Problem):
-    """Scores bits exactly, and keeps the gain of every flip current."""
+    """Scores bits exactly, and keeps the gain of every flip current.
+
+    Example:
+        >>> import lsopt
+        >>> class Ones(lsopt.BitProblem):
+        ...     name = "ones"
+        ...
+        ...     def generate(self, rng):
+        ...         return lsopt.Instance(20, {})
+        ...
+        ...     def objective(self, instance, bits):
+        ...         return bits.sum(axis=1)
+        ...
+        ...     def reset(self, p):
+        ...         value = 0
+        ...         for i in range(p.n):
+        ...             p.gains[i] = 1 - 2 * p.bits[i]
+        ...             value += p.bits[i]
+        ...         return value
+    """
 
     provides = frozenset({"bits"})
 
     @abstractmethod
     def objective(self, instance: Instance, bits: np.ndarray) -> Sequence[Any] | np.ndarray:
-        """The exact objective of each row of `bits`, in plain Python or NumPy. Reported figures use it."""
+        """Judge solutions exactly, in plain Python or NumPy. Reported figures come from here.
+
+        Args:
+            instance: An instance that this problem built.
+            bits: Solutions of 0 and 1, [solution, bit].
+
+        Returns:
+            The objective of each.
+        """
 
     def violations(self, instance: Instance, bits: np.ndarray) -> int:
-        """The number of hard constraints that one solution breaks."""
+        """Judge whether a solution is feasible.
+
+        Args:
+            instance: An instance that this problem built.
+            bits: One solution, [bit].
+
+        Returns:
+            The number of hard constraints that it breaks.
+        """
         return 0
 
     def scores(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
-        """The exact score of each row of `bits`. Override it to penalise violations as the value does."""
+        """Rank solutions. Override it to penalise violations as the value does.
+
+        Args:
+            instance: An instance that this problem built.
+            bits: Solutions of 0 and 1, [solution, bit].
+
+        Returns:
+            The exact score of each, where higher is better.
+        """
         objectives = np.asarray(self.objective(instance, bits), dtype=np.float64)
         return objectives if instance.sense == "max" else -objectives
 
     def bound(self, instance: Instance) -> float | None:
-        """A value that no solution can exceed, if one is known: reaching it ends `solve`."""
+        """Say when a solution is certainly optimal, which ends `solve`.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            A value that no solution can exceed, or None if none is known.
+        """
         return None
 
     def structure(self, instance: Instance) -> Structure | None:
-        """Which bits share a term, if that is known. Reheating, merging and look-ahead use it."""
+        """Say which bits share a term. Reheating, merging and looking ahead use it.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            The structure, or None if it is not known.
+        """
         return None
 
     def instance_to_solve(self, model: Any, sense: Sense | None = None) -> Instance:
@@ -47,14 +104,25 @@ class BitProblem(Problem):
         return self.instance(model, sense)
 
     def solvers(self, instance: Instance) -> Sequence[str]:
-        """The searches or shipped policies that `solve` uses on this instance, the likeliest first.
+        """Choose what `solve` uses on an instance. Several methods share the budget by how they do.
 
-        Several share the budget by how they do. With none, the default search applies.
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            Specs of searches or shipped policies, the likeliest first. With none, the default applies.
         """
         return ()
 
     def exact_solver(self, instance: Instance) -> ExactSolver | None:
-        """A complete solver that takes turns with the default search of `solve`, if there is one."""
+        """Offer a complete solver, which takes turns with the default search of `solve`.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            The solver, or None.
+        """
         return None
 
     def enumerated(self, instance: Instance, count: int, seconds: float) -> np.ndarray | None:
@@ -67,18 +135,42 @@ class BitProblem(Problem):
 
     @abstractmethod
     def reset(self, p: Any) -> Any:
-        """Compute `p.gains` and this plugin's state from `p.bits`, and return the value."""
+        """Compiled: compute `p.gains` and this plugin's state from `p.bits`.
+
+        Args:
+            p: The episode.
+
+        Returns:
+            The value of `p.bits`.
+        """
 
     def flip(self, p: Any, i: int) -> None:
-        """`p.bits[i]` has just changed: update `p.gains` and this plugin's state. Override it for speed."""
+        """Compiled: update `p.gains` and this plugin's state. Override it, since it calls `reset`.
+
+        Args:
+            p: The episode.
+            i: The bit that has just changed.
+        """
         self.reset(p)
 
     def flip_work(self, p: Any, i: int) -> float:
-        """About how many nanoseconds `flip(p, i)` takes: what it counts toward a budget in work."""
+        """Compiled: say what a flip counts toward a budget in work.
+
+        Args:
+            p: The episode.
+            i: The bit.
+
+        Returns:
+            About how many nanoseconds `flip(p, i)` takes.
+        """
         return _USUAL_FLIP_WORK
 
     def fill_pairs(self, p: Any) -> None:
-        """Set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for all a ≠ b."""
+        """Compiled: set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for a ≠ b.
+
+        Args:
+            p: The episode of a method that looks ahead, at its start.
+        """
         for a in range(p.n):
             for b in range(p.n):
                 p.pairs[a * p.stride + b] = p.gains[b]
@@ -90,7 +182,12 @@ class BitProblem(Problem):
             self.flip(p, a)
 
     def update_pairs(self, p: Any, i: int) -> None:
-        """After `flip`, bring `p.pairs` up to date, if a method looks ahead. Override it for speed."""
+        """Compiled: after `flip`, bring `p.pairs` up to date. Override it, since it calls `fill_pairs`.
+
+        Args:
+            p: The episode of a method that looks ahead.
+            i: The bit that has just changed.
+        """
         self.fill_pairs(p)
 
     def episode_state(self, instance: Instance) -> State:

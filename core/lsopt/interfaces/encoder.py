@@ -8,7 +8,16 @@ from lsopt.interfaces.plugin import Plugin
 
 
 class Encoder(Plugin, Stateful, ABC):
-    """Gives the features of each move. Encoders join with `+`."""
+    """Gives the features of each move. Encoders join with `+`.
+
+    Example:
+        >>> import lsopt
+        >>> class Improving(lsopt.Encoder):
+        ...     name, features = "improving", ("improves",)
+        ...
+        ...     def encode(self, p, s, i):
+        ...         return (p.gains[i] > 0,)
+    """
 
     kind = "encoder"
     requires = frozenset({"bits"})
@@ -29,8 +38,22 @@ class Encoder(Plugin, Stateful, ABC):
             cls.shared_features = ()  # the promise was made for another `encode`
 
     def prepare(self, p: Any, s: Any) -> None:
-        """Called once per step before `encode`, for work that all moves share."""
+        """Compiled: work that all moves share. It runs before `encode`, once a step or a sweep.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+        """
 
     @abstractmethod
     def encode(self, p: Any, s: Any, i: int) -> tuple:
-        """Return one number per name in `features`, for move `i`."""
+        """Compiled: describe one move.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+            i: The move.
+
+        Returns:
+            A tuple with one number for each name in `features`.
+        """

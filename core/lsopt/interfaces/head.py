@@ -11,7 +11,16 @@ if TYPE_CHECKING:
 
 
 class Head(Plugin, Stateful, ABC):
-    """Picks a move from the scores."""
+    """Picks a move from the scores.
+
+    Example:
+        >>> import lsopt
+        >>> class Restless(lsopt.Head):
+        ...     name = "restless"
+        ...
+        ...     def choose(self, p, s, scores):
+        ...         return lsopt.below(p, p.moves) if p.step[0] % 9 == 0 else lsopt.argbest(p, scores)
+    """
 
     kind = "head"
     relative: ClassVar[bool] = False
@@ -26,12 +35,28 @@ class Head(Plugin, Stateful, ABC):
 
     @abstractmethod
     def choose(self, p: Any, s: Any, scores: Any) -> int:
-        """Return a move below `p.moves`. `scores` may be overwritten."""
+        """Compiled: pick the next move.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+            scores: The network's float32 for each move. They may be overwritten.
+
+        Returns:
+            A move below `p.moves`.
+        """
 
     def log_probabilities(self, scores: "Tensor", mask: "Tensor") -> "Tensor":
-        """Optional: the distribution that `choose` draws from, [batch, move], finite on padding.
+        """Optional, in torch: the distribution that `choose` draws from.
 
         Gradient trainers sample by softmax for a head that has none.
+
+        Args:
+            scores: [batch, move]
+            mask: [batch, move], false on padding.
+
+        Returns:
+            Log-probabilities [batch, move], finite also on padding.
         """
         raise NotImplementedError
 

@@ -15,7 +15,23 @@ if TYPE_CHECKING:
 
 
 class Network(Plugin, ABC):
-    """Scores moves from their features and a flat parameter vector."""
+    """Scores moves from their features and a flat parameter vector.
+
+    Example:
+        >>> import lsopt
+        >>> class First(lsopt.Network):
+        ...     name = "first"
+        ...
+        ...     def initial(self, rng):
+        ...         return rng.normal(size=1)
+        ...
+        ...     def forward(self, w, s, x, scores, n, stride):
+        ...         for i in range(n):
+        ...             scores[i] = w[0] * x[i]
+        ...
+        ...     def torch_forward(self, w, features, mask):
+        ...         return w[0] * features[:, 0]
+    """
 
     kind = "network"
     requires = frozenset({"bits"})
@@ -29,7 +45,16 @@ class Network(Plugin, ABC):
     """Whether the head sees only differences of scores, so that a term common to all may be left out."""
 
     def bind(self, inputs: int, shape: Shape, relative: bool = False) -> Self:
-        """A copy of this network for some number of features."""
+        """Fit this network into a policy. lsopt calls it, and it calls `setup`.
+
+        Args:
+            inputs: The number of features.
+            shape: The largest sizes among the instances.
+            relative: Whether the head sees only differences of scores.
+
+        Returns:
+            A copy that has these three as attributes.
+        """
         bound = copy.copy(self)
         bound.inputs, bound.shape, bound.relative = inputs, shape, relative
         bound.setup()
@@ -40,27 +65,64 @@ class Network(Plugin, ABC):
 
     @abstractmethod
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        """Draw starting parameters."""
+        """Draw starting parameters.
+
+        Args:
+            rng: The only source of randomness.
+
+        Returns:
+            A vector. Its length is the number of parameters.
+        """
 
     def state(self, shape: Shape) -> State:
-        """The scratch arrays of `s`."""
+        """Declare the scratch arrays of `s`.
+
+        Args:
+            shape: The largest sizes that they have to serve.
+
+        Returns:
+            `{name: (dtype, length)}`
+        """
         return {}
 
     @abstractmethod
     def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
-        """Compiled: fill `scores`. Feature f of move i is `x[f * stride + i]`, for i below `n`."""
+        """Compiled: score all moves.
+
+        Args:
+            w: The parameters, as float32.
+            s: This plugin's own arrays, as `state` declares them.
+            x: Feature f of move i is `x[f * stride + i]`.
+            scores: To be filled, with one number for each move.
+            n: The number of bits, or of entries in an observation.
+            stride: The distance between two features in `x`.
+        """
 
     def backward(self, w: Any, s: Any, x: Any, slopes: Any, gradient: Any, n: int, stride: int) -> None:
         """Compiled and optional: after `forward`, add the gradient of sum(slopes * scores).
 
-        Parameter j owns the 16 entries of `gradient` from 16 j on, which are summed later.
         Without this method, and on a GPU, gradient trainers differentiate `torch_forward`.
+
+        Args:
+            w: The parameters, as float32.
+            s: The arrays as `forward` left them.
+            x: Feature f of move i is `x[f * stride + i]`.
+            slopes: The slope of the loss in each score.
+            gradient: Parameter j owns the 16 entries from 16 j on, which are summed later.
+            n: As for `forward`.
+            stride: As for `forward`.
         """
         raise NotImplementedError
 
     @abstractmethod
     def torch_forward(self, w: "Tensor", features: "Tensor", mask: "Tensor") -> "Tensor":
-        """`forward` in torch: features [batch, feature, move] to scores [batch, move].
+        """`forward` in torch, for a batch.
 
-        `mask` [batch, move] is false on padding.
+        Args:
+            w: The parameters.
+            features: [batch, feature, move]
+            mask: [batch, move], false on padding.
+
+        Returns:
+            Scores [batch, move].
         """

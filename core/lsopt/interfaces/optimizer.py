@@ -17,7 +17,12 @@ The entry "policy" holds the parameters that it proposes for validation.
 
 @dataclass(frozen=True)
 class Plan:
-    """An optimizer's default budget."""
+    """An optimizer's default budget. `--generations` and `--batch` override it.
+
+    Example:
+        >>> Plan(generations=100, batch=50).validations
+        20
+    """
 
     generations: int
     batch: int = 100
@@ -32,24 +37,66 @@ class Plan:
 
 
 class Optimizer(Plugin, ABC):
-    """Proposes parameters and learns from their returns or episodes. It knows nothing of bits."""
+    """What `--optimizer` names: a Trainer, or a LocalSearch that tunes itself.
+
+    It proposes parameters and learns from their returns or episodes, and knows nothing of bits.
+
+    Example:
+        >>> import lsopt
+        >>> [lsopt.create(lsopt.Optimizer, name).kind for name in ("cma-es", "tabu")]
+        ['trainer', 'search']
+    """
 
     kind = "optimizer"
     follows_gradients: ClassVar[bool] = False
     """Whether it calls `task.record`, which needs a head that samples."""
 
     def plan(self, problem: Problem) -> Plan:
+        """Choose the budget of a run in which the user sets none.
+
+        Args:
+            problem: The problem that is trained on, or the first of several.
+
+        Returns:
+            The plan.
+        """
         return Plan(generations=300)
 
     def initialise(self, task: Task) -> Memory:
+        """Start a run. A resumed one does not call this.
+
+        Args:
+            task: The run: it draws batches, and says where training stands.
+
+        Returns:
+            The memory, whose entry "policy" holds the first parameters.
+        """
         return {"policy": task.initial()}
 
     @abstractmethod
     def step(self, task: Task, memory: Memory) -> dict[str, float] | None:
-        """Run one generation and update `memory`. Return any figures to record as learning curves."""
+        """Run one generation.
+
+        Args:
+            task: The run: it draws batches, and says where training stands.
+            memory: To be updated in place. Nothing that changes may be kept on `self`.
+
+        Returns:
+            Figures to record as learning curves, or None.
+        """
 
 
 class Trainer(Optimizer):
-    """An optimizer of a network's parameters."""
+    """An optimizer of a network's parameters.
+
+    Example:
+        >>> import lsopt
+        >>> class Jitter(lsopt.Trainer):
+        ...     name = "jitter"
+        ...
+        ...     def step(self, task, memory):
+        ...         tried = task.rng.normal(memory["policy"], 0.1, (8, len(memory["policy"])))
+        ...         memory["policy"] = tried[task.evaluate(tried).argmax()]
+    """
 
     kind = "trainer"

@@ -84,7 +84,31 @@ def option(
     maximum: float | None = None,
     above: float | None = None,
 ) -> Any:
-    """Declare an option of a plugin class: `size: int = option(8, "What it does.", minimum=1)`."""
+    """Declare an option of a plugin class. Its annotation gives its type.
+
+    That is int, float, bool, str, a Literal, tuple[int, ...], or one of them `| None`, which is spelt `auto`.
+
+    Args:
+        default: The value if a spec gives none.
+        help: What it does, in a sentence.
+        minimum: The lowest valid number.
+        maximum: The highest valid number.
+        above: A number that all valid ones exceed.
+
+    Returns:
+        The declaration. An object of the class has the checked value in its place.
+
+    Example:
+        >>> import lsopt
+        >>> class Constant(lsopt.Schedule):
+        ...     name = "constant"
+        ...     level: float = lsopt.option(1.0, "The factor.", above=0)
+        ...
+        ...     def factor(self, score, generation, generations):
+        ...         return self.level
+        >>> Constant(level="0.5").spec
+        'constant:level=0.5'
+    """
     return Option(default, help, minimum, maximum, above)
 
 

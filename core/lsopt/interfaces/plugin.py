@@ -11,7 +11,17 @@ API_VERSION = 1
 
 
 class Plugin:
-    """A named, configurable part. Subclass one of the kinds, not this class, unless you add a kind."""
+    """A named, configurable part. Subclass one of the kinds, not this class, unless you add a kind.
+
+    Args:
+        given: Options, as text or as values. A bad one raises InputError.
+
+    Example:
+        >>> import lsopt
+        >>> search = lsopt.create(lsopt.LocalSearch, "tabu:tenure=5")
+        >>> search.kind, search.label, search.tenure
+        ('search', 'tabu:tenure=5', 5)
+    """
 
     kind: ClassVar[str]
     name: ClassVar[str]
@@ -56,6 +66,9 @@ class Plugin:
         """The modules that the options name, and that using the plugin would import.
 
         A spec that has any is refused if it comes from a result file. So import them late, not in `check`.
+
+        Returns:
+            Their names.
         """
         return []
 
@@ -78,12 +91,20 @@ class Plugin:
 
     @classmethod
     def summary(cls) -> str:
-        """The first paragraph of the class's docstring, on one line."""
+        """What `lsopt plugins list` says of it.
+
+        Returns:
+            The first paragraph of the class's docstring, on one line.
+        """
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
     @classmethod
     def describe(cls) -> dict[str, Any]:
-        """The plugin and its options as plain data."""
+        """What `lsopt plugins show` says of it.
+
+        Returns:
+            Its kind, name, summary, options and presets, as plain data.
+        """
         options = [
             {"name": key, "default": spell(item.default), "values": item.expects, "help": item.help}
             for key, item in cls.options.items()

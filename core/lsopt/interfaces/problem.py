@@ -22,7 +22,14 @@ State = Mapping[str, Any]
 
 @dataclass(eq=False)
 class Instance:
-    """One instance, in the form that kernels read. Kernels maximise its *value*."""
+    """One instance, in the form that kernels read. Kernels maximise its *value*.
+
+    Example:
+        Costs of 1.50 and 0.25, kept as whole cents:
+
+        >>> Instance(2, {"cents": np.array([150, 25])}, unit=0.01, gain_scale=0.01, sense="min").nbytes
+        16
+    """
 
     size: int
     """The number of bits, or of entries in an observation."""
@@ -50,7 +57,11 @@ class Instance:
         return sum(np.asarray(value).nbytes for value in self.data.values())
 
     def fingerprint(self) -> str:
-        """A digest of the content, by which results are matched."""
+        """Identify the content, by which results are matched.
+
+        Returns:
+            A digest in hexadecimal.
+        """
         digest = hashlib.sha256(f"{self.problem.identity} {self.size} {self.unit:.12g} {self.sense}".encode())
         for _, value in sorted((self.data | self.constants).items()):
             digest.update(np.ascontiguousarray(value).data)
@@ -59,7 +70,14 @@ class Instance:
 
 
 class Problem(Plugin, ABC):
-    """Makes instances and runs episodes on them. Subclass BitProblem or ControlProblem."""
+    """Makes instances and runs episodes on them. Subclass BitProblem or ControlProblem.
+
+    Example:
+        >>> import lsopt
+        >>> problem = lsopt.create(lsopt.Problem, "nk:n=12,k=2")
+        >>> problem.instance(problem.generate(np.random.default_rng(0))).size
+        12
+    """
 
     kind = "problem"
     provides: ClassVar[frozenset[str]] = frozenset()
@@ -76,16 +94,39 @@ class Problem(Plugin, ABC):
 
     @abstractmethod
     def generate(self, rng: np.random.Generator) -> Any:
-        """Draw a random Instance, or a model that `build` turns into one."""
+        """Draw a random instance, in plain Python.
+
+        Args:
+            rng: The only source of randomness.
+
+        Returns:
+            An Instance, or any model that `build` turns into one. It always goes through `build`.
+        """
 
     def build(self, model: Any, sense: Sense | None = None) -> Instance:
-        """Turn what `generate` or a format gave into an Instance. `sense` overrides the usual one."""
+        """Bring a model into the form that kernels read. By default it has to be an Instance already.
+
+        Args:
+            model: What `generate` returned, or what a format read.
+            sense: Whether to maximise or minimise it. None stands for the problem's usual sense.
+
+        Returns:
+            The instance.
+        """
         if not isinstance(model, Instance):
             raise InputError(f"Problem {self.name} cannot build an instance from a {type(model).__name__}.")
         return model
 
     def instance(self, model: Any, sense: Sense | None = None) -> Instance:
-        """`build`, tied to this plugin."""
+        """`build`, as lsopt calls it.
+
+        Args:
+            model: As for `build`.
+            sense: As for `build`.
+
+        Returns:
+            The instance, with this plugin as its `problem`.
+        """
         built = self.build(model, sense)
         built.problem = self
         return built
@@ -96,36 +137,101 @@ class Problem(Plugin, ABC):
         return self.name
 
     def state(self, instance: Instance) -> State:
-        """The arrays that this plugin keeps during an episode."""
+        """Declare the arrays that this plugin keeps in `p` during an episode. They start at zero.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            `{name: (dtype, length)}`
+        """
         return {}
 
     @abstractmethod
     def episode_state(self, instance: Instance) -> State:
-        """`state`, with the arrays that all problems of its kind have, `value` and `score` among them."""
+        """For a new kind of problem: declare all the arrays of `p` that change.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            `state`, with the arrays that all problems of the kind have, `value` and `score` among them.
+        """
 
     @abstractmethod
     def moves(self, instance: Instance) -> int:
-        """The number of moves to choose from."""
+        """Count the moves.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            How many there are to choose from.
+        """
 
     @abstractmethod
     def steps(self, instance: Instance) -> int:
-        """The default length of an episode."""
+        """Choose the length of an episode for which the user sets no budget.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            The number of steps.
+        """
 
     def return_scale(self, instance: Instance) -> float:
-        """A value times this is a *return*: what trainers maximise, alike in scale on all instances."""
+        """Scale values to *returns*, which trainers maximise, so that no instance outweighs another.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            The factor that takes an episode's `p.score[0]` to its return.
+        """
         return instance.unit
 
     @abstractmethod
     def begin(self, p: Any) -> None:
-        """Start an episode."""
+        """Compiled, for a new kind of problem: start an episode.
+
+        Args:
+            p: The episode.
+        """
 
     @abstractmethod
     def advance(self, p: Any, move: int) -> None:
-        """Make a move, and keep `p.value[0]`, `p.score[0]` and `p.done[0]` current."""
+        """Compiled, for a new kind of problem: make a move.
+
+        Args:
+            p: The episode, whose `value`, `score` and `done` it keeps current.
+            move: The move.
+        """
 
 
 class ControlProblem(Problem):
-    """A task with a vector of observations, discrete actions, and the sum of rewards as its score."""
+    """A task with a vector of observations, discrete actions, and the sum of rewards as its score.
+
+    Example:
+        >>> import lsopt
+        >>> class Guess(lsopt.ControlProblem):
+        ...     name = "guess"
+        ...
+        ...     def generate(self, rng):
+        ...         return lsopt.Instance(1, {"answer": rng.integers(2)})
+        ...
+        ...     def moves(self, instance):
+        ...         return 2
+        ...
+        ...     def steps(self, instance):
+        ...         return 1
+        ...
+        ...     def reset(self, p):
+        ...         p.observation[0] = p.answer
+        ...
+        ...     def step(self, p, move):
+        ...         return 1.0 if move == p.answer else 0.0
+    """
 
     provides = frozenset({"observation"})
     restarts = 1
@@ -140,11 +246,23 @@ class ControlProblem(Problem):
 
     @abstractmethod
     def reset(self, p: Any) -> None:
-        """Fill `p.observation`."""
+        """Compiled: start an episode.
+
+        Args:
+            p: The episode, whose `observation` it fills.
+        """
 
     @abstractmethod
     def step(self, p: Any, move: int) -> float:
-        """Act, fill `p.observation` and return the reward. Set `p.done[0] = 1` on a terminal state."""
+        """Compiled: act.
+
+        Args:
+            p: The episode. It fills `p.observation`, and sets `p.done[0] = 1` in a terminal state.
+            move: The action.
+
+        Returns:
+            The reward.
+        """
 
     def begin(self, p: Any) -> None:
         self.reset(p)

@@ -11,7 +11,17 @@ from lsopt.interfaces.task import Task
 
 
 class LocalSearch(Optimizer, Agent):
-    """A hand-written policy. Its parameters, `p.params`, are tuned on training instances."""
+    """A hand-written policy. Its parameters, `p.params`, are tuned on training instances.
+
+    Example:
+        >>> import lsopt
+        >>> class Greedy(lsopt.LocalSearch):
+        ...     name = "greedy"
+        ...
+        ...     def choose(self, p, s):
+        ...         lsopt.looked(p, p.n)
+        ...         return lsopt.argbest(p, p.gains)
+    """
 
     kind = "search"
     requires = frozenset({"bits"})
@@ -24,11 +34,25 @@ class LocalSearch(Optimizer, Agent):
     """
 
     def grid(self, size: int) -> np.ndarray:
-        """The candidates to tune among, [candidate, parameter], for instances of up to `size` bits."""
+        """List the values of `parameters` to tune among.
+
+        Args:
+            size: The most bits of an instance.
+
+        Returns:
+            [candidate, parameter]
+        """
         return np.zeros((1, 0))
 
     def untuned(self, instance: Instance) -> np.ndarray:
-        """The parameters for one instance when there is no time to tune, as in `solve`."""
+        """Choose the parameters when there is no time to tune, as in `solve`.
+
+        Args:
+            instance: The instance to search.
+
+        Returns:
+            One number for each name in `parameters`. By default, the middle row of `grid`.
+        """
         grid = self.grid(instance.size)
         return grid[len(grid) // 2]
 

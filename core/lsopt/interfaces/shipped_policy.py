@@ -7,7 +7,13 @@ from lsopt.interfaces.plugin import Plugin
 
 
 class ShippedPolicy(Plugin):
-    """A result file inside a package, under a name."""
+    """A result file inside a package, under a name.
+
+    Example:
+        >>> import lsopt
+        >>> lsopt.create(lsopt.ShippedPolicy, "nk-best").path.name
+        'nk-best.h5'
+    """
 
     kind = "policy"
     path: Path

@@ -32,7 +32,17 @@ class Structure:
     def of_terms(
         cls, size: int, starts: np.ndarray, bits: np.ndarray, spreads: np.ndarray | None = None
     ) -> "Structure":
-        """The structure of a sum of terms, where term t reads `bits[starts[t]:starts[t + 1]]`."""
+        """Link the bits of each term of a sum.
+
+        Args:
+            size: The number of bits.
+            starts: Term t reads `bits[starts[t]:starts[t + 1]]`.
+            bits: The bits of all terms, end to end.
+            spreads: As for the class.
+
+        Returns:
+            The structure. Beyond MAX_LINKS, it lets any bit be linked to any other.
+        """
         lengths = np.diff(starts).astype(np.int64)
         if np.square(lengths, dtype=float).sum() > MAX_LINKS:
             return cls(spreads=spreads)

@@ -85,6 +85,18 @@ _CHECKS: dict[str, dict[str, Check]] = {
 
 @dataclass(frozen=True)
 class Finding:
+    """What one check found.
+
+    Args:
+        check: Its title.
+        status: Only "failed" is a fault.
+        detail: What was checked, or what is wrong and where.
+
+    Example:
+        >>> check("h1").findings[0].status
+        'passed'
+    """
+
     check: str
     status: Status
     detail: str
@@ -92,7 +104,13 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    """What the checks found on one plugin. They stop at the first fault, which would cause others."""
+    """What the checks found on one plugin. They stop at the first fault, which would cause others.
+
+    Example:
+        >>> report = check("h1")
+        >>> report.kind, report.passed
+        ('schedule', True)
+    """
 
     kind: str
     name: str
@@ -115,9 +133,21 @@ def check(
     speed: bool = True,
     progress: Observer = ignore,
 ) -> Report:
-    """Check a plugin, given as a spec, a class or an object. `kind` chooses among namesakes.
+    """Run the checks of a plugin's kind, as `lsopt plugins check` does. Most run it in plain Python.
 
-    Behaviour is checked in plain Python. `devices` are those to compile for; "cuda" needs no GPU.
+    Args:
+        plugin: A spec, a class or an object.
+        kind: Its kind, if plugins of several kinds have its name.
+        devices: Those to compile for, of "cpu" and "cuda". No GPU is needed.
+        speed: Whether to time it beside the nearest built-in.
+        progress: Is told of each check as it begins.
+
+    Returns:
+        The report. A fault is in it, and raises nothing.
+
+    Example:
+        >>> check("raw", devices=(), speed=False).passed
+        True
     """
     for device in set(devices) - set(DEVICES):
         raise unknown("device to compile for", device, DEVICES)
@@ -135,7 +165,24 @@ def check(
 def assert_conforms(
     plugin: Spec, kind: str | None = None, *, devices: Sequence[str] = DEVICES, speed: bool = False
 ) -> Report:
-    """`check` for test suites: raise AssertionError with the report if a check fails."""
+    """`check` for test suites.
+
+    Args:
+        plugin: A spec, a class or an object.
+        kind: Its kind, if plugins of several kinds have its name.
+        devices: Those to compile for, of "cpu" and "cuda". No GPU is needed.
+        speed: Whether to time it beside the nearest built-in.
+
+    Returns:
+        The report, if no check failed.
+
+    Raises:
+        AssertionError: A check failed. The message is the report.
+
+    Example:
+        >>> assert_conforms("raw", devices=()).name
+        'raw'
+    """
     report = check(plugin, kind, devices=devices, speed=speed)
     if not report.passed:
         raise AssertionError(str(report))
