@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lsopt import lanes
+from lsopt.fields import Fields
 
 STAY = -1
 """The move of a search that spends a step without a flip."""
@@ -36,7 +37,7 @@ def mix(x: Any) -> Any:
     return x ^ (x >> np.uint64(31))
 
 
-def random_bits(p: Any) -> Any:
+def random_bits(p: Fields) -> Any:
     """Draw from the episode's own counter, `p.rng[0]`.
 
     Args:
@@ -52,7 +53,7 @@ def random_bits(p: Any) -> Any:
     return mix(p.rng[0])
 
 
-def uniform(p: Any) -> Any:
+def uniform(p: Fields) -> Any:
     """Draw a number at random.
 
     Args:
@@ -67,7 +68,7 @@ def uniform(p: Any) -> Any:
     return np.float32(np.int32(random_bits(p) >> np.uint64(40))) * np.float32(2.0**-24)
 
 
-def below(p: Any, n: int) -> Any:
+def below(p: Fields, n: int) -> Any:
     """Draw an integer at random.
 
     Args:
@@ -83,7 +84,7 @@ def below(p: Any, n: int) -> Any:
     return np.int64(((random_bits(p) >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
 
 
-def gain(p: Any, i: int) -> Any:
+def gain(p: Fields, i: int) -> Any:
     """The gain of a move as a feature.
 
     Args:
@@ -99,7 +100,7 @@ def gain(p: Any, i: int) -> Any:
     return np.float32(p.gains[i]) * np.float32(p.gain_scale)
 
 
-def looked(p: Any, neighbours: int) -> None:
+def looked(p: Fields, neighbours: int) -> None:
     """Count neighbour evaluations and their work. A search calls this for the gains that it reads.
 
     Args:
@@ -113,7 +114,7 @@ def looked(p: Any, neighbours: int) -> None:
     spend(p, neighbours * WORK_PER_LOOK)
 
 
-def spend(p: Any, work: float) -> None:
+def spend(p: Fields, work: float) -> None:
     """Count work, in units of about a nanosecond. Steps, flips and `looked` count their own.
 
     Args:
@@ -126,7 +127,7 @@ def spend(p: Any, work: float) -> None:
     p.work_done[0] += work
 
 
-def queue_flip(p: Any, i: int) -> None:
+def queue_flip(p: Fields, i: int) -> None:
     """Add bit `i` to the flips of this step, of which there may be N. Then return QUEUED from `choose`.
 
     The flips are made in order after `choose` returns, and `moved` runs after each. Only the solution at
@@ -143,7 +144,7 @@ def queue_flip(p: Any, i: int) -> None:
     p.flips_queued[0] += 1
 
 
-def queue_flips(p: Any, i: int, mask: Any) -> None:
+def queue_flips(p: Fields, i: int, mask: Any) -> None:
     """`queue_flip` for bit `i + lane` of each true lane of a `lanes` mask, with no branch.
 
     Args:
@@ -158,7 +159,7 @@ def queue_flips(p: Any, i: int, mask: Any) -> None:
     p.flips_queued[0] += lanes.count(mask)
 
 
-def queue_restart(p: Any) -> None:
+def queue_restart(p: Fields) -> None:
     """Queue the flips that lead to a random solution.
 
     Args:
@@ -173,7 +174,7 @@ def queue_restart(p: Any) -> None:
     spend(p, p.n)
 
 
-def queue_return_to_best(p: Any) -> None:
+def queue_return_to_best(p: Fields) -> None:
     """Queue the flips that lead back to the best solution so far.
 
     Args:
@@ -188,7 +189,7 @@ def queue_return_to_best(p: Any) -> None:
     spend(p, p.n)
 
 
-def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
+def add_to_pair(p: Fields, a: int, b: int, amount: Any) -> None:
     """Add to both entries of two bits in `p.pairs`, as a problem's `update_pairs` does.
 
     Args:
@@ -204,7 +205,7 @@ def add_to_pair(p: Any, a: int, b: int, amount: Any) -> None:
     p.pairs[b * p.stride + a] += amount
 
 
-def progress(p: Any) -> float:
+def progress(p: Fields) -> float:
     """How far the episode has come, be its budget in steps, evaluations, work or time.
 
     Args:
@@ -221,7 +222,7 @@ def progress(p: Any) -> float:
     return min(1.0, max(max(counted, p.work_done[0] / p.work_limit), timed))
 
 
-def evaluations_spent(p: Any) -> int:
+def evaluations_spent(p: Fields) -> int:
     """A search that never calls `looked` pays one evaluation a step."""
     return p.evaluations[0] if p.evaluations[0] else p.step[0]
 
@@ -246,7 +247,7 @@ def highest(values: Any, n: int) -> Any:
     return lanes.largest(top)
 
 
-def argbest(p: Any, values: Any) -> int:
+def argbest(p: Fields, values: Any) -> int:
     """Find the best move. Ties break at random.
 
     Args:
@@ -283,7 +284,7 @@ def argbest(p: Any, values: Any) -> int:
         i += 1
 
 
-def sample_softmax(p: Any, scores: Any, temperature: float) -> int:
+def sample_softmax(p: Fields, scores: Any, temperature: float) -> int:
     """Draw a move from softmax(scores / temperature).
 
     Args:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsopt import lanes
+from lsopt.fields import Fields
 from lsopt.interfaces.exact_solver import ExactSolver
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance, Problem, State
@@ -134,7 +135,7 @@ class BitProblem(Problem):
         return bits
 
     @abstractmethod
-    def reset(self, p: Any) -> Any:
+    def reset(self, p: Fields) -> Any:
         """Compiled: compute `p.gains` and this plugin's state from `p.bits`.
 
         Args:
@@ -144,7 +145,7 @@ class BitProblem(Problem):
             The value of `p.bits`.
         """
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: Fields, i: int) -> None:
         """Compiled: update `p.gains` and this plugin's state. Override it, since it calls `reset`.
 
         Args:
@@ -153,7 +154,7 @@ class BitProblem(Problem):
         """
         self.reset(p)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: Fields, i: int) -> float:
         """Compiled: say what a flip counts toward a budget in work.
 
         Args:
@@ -165,7 +166,7 @@ class BitProblem(Problem):
         """
         return _USUAL_FLIP_WORK
 
-    def fill_pairs(self, p: Any) -> None:
+    def fill_pairs(self, p: Fields) -> None:
         """Compiled: set `p.pairs[a * p.stride + b]` to what flipping a adds to the gain of b, for a ≠ b.
 
         Args:
@@ -181,7 +182,7 @@ class BitProblem(Problem):
             p.bits[a] ^= 1
             self.flip(p, a)
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: Fields, i: int) -> None:
         """Compiled: after `flip`, bring `p.pairs` up to date. Override it, since it calls `fill_pairs`.
 
         Args:
@@ -214,24 +215,24 @@ class BitProblem(Problem):
     def return_scale(self, instance: Instance) -> float:
         return instance.gain_scale / instance.size
 
-    def begin(self, p: Any) -> None:
+    def begin(self, p: Fields) -> None:
         draw_bits(p)
         p.value[0] = self.reset(p)
         p.score[0] = p.value[0]
 
-    def advance(self, p: Any, move: int) -> None:
+    def advance(self, p: Fields, move: int) -> None:
         note_flip(p, move)
         keep_if_best(p)
         self.flip(p, move)
 
 
-def draw_bits(p: Any) -> None:
+def draw_bits(p: Fields) -> None:
     for i in range(p.n):
         p.bits[i] = p.given_bits[i] if p.given_start else below(p, 2)
         p.best_bits[i] = p.bits[i]
 
 
-def note_flip(p: Any, i: int) -> None:
+def note_flip(p: Fields, i: int) -> None:
     """Change a bit and the value, and add the flip to the trail of those since the best solution."""
     p.value[0] += p.gains[i]
     p.bits[i] ^= 1
@@ -239,7 +240,7 @@ def note_flip(p: Any, i: int) -> None:
     p.trail_length[0] += 1
 
 
-def keep_if_best(p: Any) -> None:
+def keep_if_best(p: Fields) -> None:
     """Track the best solution in amortised constant time per flip: a short trail is replayed."""
     if p.value[0] > p.score[0]:
         p.score[0] = p.value[0]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Stateful
 from lsopt.interfaces.plugin import Plugin
 
@@ -37,7 +38,7 @@ class Encoder(Plugin, Stateful, ABC):
         if "encode" in vars(cls) and "shared_features" not in vars(cls):
             cls.shared_features = ()  # the promise was made for another `encode`
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: Fields, s: Any) -> None:
         """Compiled: work that all moves share. It runs before `encode`, once a step or a sweep.
 
         Args:
@@ -46,7 +47,7 @@ class Encoder(Plugin, Stateful, ABC):
         """
 
     @abstractmethod
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: Fields, s: Any, i: int) -> tuple:
         """Compiled: describe one move.
 
         Args:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Stateful
 from lsopt.interfaces.plugin import Plugin
 
@@ -34,7 +35,7 @@ class Head(Plugin, Stateful, ABC):
             cls.softmax_temperature = Head.softmax_temperature  # type: ignore[method-assign]
 
     @abstractmethod
-    def choose(self, p: Any, s: Any, scores: Any) -> int:
+    def choose(self, p: Fields, s: Any, scores: Any) -> int:
         """Compiled: pick the next move.
 
         Args:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.plugin import Plugin
 
@@ -192,7 +193,7 @@ class Problem(Plugin, ABC):
         return instance.unit
 
     @abstractmethod
-    def begin(self, p: Any) -> None:
+    def begin(self, p: Fields) -> None:
         """Compiled, for a new kind of problem: start an episode.
 
         Args:
@@ -200,7 +201,7 @@ class Problem(Plugin, ABC):
         """
 
     @abstractmethod
-    def advance(self, p: Any, move: int) -> None:
+    def advance(self, p: Fields, move: int) -> None:
         """Compiled, for a new kind of problem: make a move.
 
         Args:
@@ -245,7 +246,7 @@ class ControlProblem(Problem):
         }
 
     @abstractmethod
-    def reset(self, p: Any) -> None:
+    def reset(self, p: Fields) -> None:
         """Compiled: start an episode.
 
         Args:
@@ -253,7 +254,7 @@ class ControlProblem(Problem):
         """
 
     @abstractmethod
-    def step(self, p: Any, move: int) -> float:
+    def step(self, p: Fields, move: int) -> float:
         """Compiled: act.
 
         Args:
@@ -264,9 +265,9 @@ class ControlProblem(Problem):
             The reward.
         """
 
-    def begin(self, p: Any) -> None:
+    def begin(self, p: Fields) -> None:
         self.reset(p)
 
-    def advance(self, p: Any, move: int) -> None:
+    def advance(self, p: Fields, move: int) -> None:
         p.value[0] = self.step(p, move)
         p.score[0] += p.value[0]

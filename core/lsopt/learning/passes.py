@@ -37,9 +37,11 @@ class Surrogate(NamedTuple):
 
 
 _NO_SURROGATE = Surrogate(
-    *(np.zeros(1, kind) for kind in (np.int64, np.int64, np.float32)),
-    np.zeros((1, 0), np.float32),
-    np.zeros((1, 0), np.float32),
+    made=np.zeros(1, np.int64),
+    moves=np.zeros(1, np.int64),
+    advantage=np.zeros(1, np.float32),
+    old=np.zeros((1, 0), np.float32),
+    constants=np.zeros((1, 0), np.float32),
 )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lsopt.fields import Fields
 from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.network import Network
@@ -30,12 +31,12 @@ class Relabelled(BitProblem):
     def objective(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
         return ((bits @ instance.data["weights"].reshape(SIZE, SIZE)) * bits).sum(axis=1)
 
-    def begin(self, p: Any) -> None:
+    def begin(self, p: Fields) -> None:
         for i in range(p.n):
             p.bits[i] = p.best_bits[i] = p.start[i]
         p.value[0] = p.score[0] = self.reset(p)
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: Fields) -> int:
         """In NumPy, since probes run only on the debug device."""
         bits, weights = p.bits.array[:SIZE].astype(np.int64), p.weights.array.reshape(SIZE, SIZE)
         field = (weights + weights.T) @ bits + weights.diagonal() * (1 - 2 * bits)
@@ -48,7 +49,7 @@ class Blind(Encoder):
 
     name, features = "blind", ("zero",)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: Fields, s: Any, i: int) -> tuple:
         return (0,)
 
 

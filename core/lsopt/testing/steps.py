@@ -11,6 +11,7 @@ from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
 from lsopt.engine.local_policy import LocalPolicy
 from lsopt.engine.selection import evaluator_for
+from lsopt.fields import Fields
 from lsopt.interfaces.sweeping import MAX_BLOCK, NO_SWEEP
 from lsopt.primitives import QUEUED, STAY
 from lsopt.testing.subject import NotApplicable, Subject, require
@@ -35,7 +36,7 @@ def _run(subject: Subject, agent: Any) -> None:
     evaluator.run(subject.parameters(agent), Episodes.of(np.arange(1), 1, 0), Budget(_STEPS))
 
 
-def _watch_choice(choose: Callable[..., int], p: Any, s: Any) -> int:
+def _watch_choice(choose: Callable[..., int], p: Fields, s: Any) -> int:
     guarded = {name: getattr(p, name).array for name in ("bits", "gains", "value") if hasattr(p, name)}
     before, work = {name: array.copy() for name, array in guarded.items()}, p.work_done[0]
     move, when = choose(p, s), f"In step {p.step[0] + 1}"
@@ -64,7 +65,7 @@ def steps_are_valid(subject: Subject) -> str:
     )
 
 
-def _watch_block_size(block_size: Callable[..., int], p: Any) -> int:
+def _watch_block_size(block_size: Callable[..., int], p: Fields) -> int:
     size = block_size(p)
     require(
         0 < size <= MAX_BLOCK and size % lanes.PADDING == 0,
@@ -73,7 +74,7 @@ def _watch_block_size(block_size: Callable[..., int], p: Any) -> int:
     return size
 
 
-def _watch_phase(begin_sweep: Callable[..., float], p: Any, s: Any) -> float:
+def _watch_phase(begin_sweep: Callable[..., float], p: Fields, s: Any) -> float:
     phase = begin_sweep(p, s)
     require(
         phase == NO_SWEEP or 0 <= phase <= 1, f"`begin_sweep` must return 0 to 1 or NO_SWEEP, not {phase}."
@@ -81,7 +82,7 @@ def _watch_phase(begin_sweep: Callable[..., float], p: Any, s: Any) -> float:
     return phase
 
 
-def _watch_scores(pick: Callable[..., None], p: Any, s: Any, scores: Any, first: int, count: int) -> None:
+def _watch_scores(pick: Callable[..., None], p: Fields, s: Any, scores: Any, first: int, count: int) -> None:
     require(np.isfinite(scores.array[:count]).all(), f"A score is NaN or infinite in step {p.step[0] + 1}.")
     pick(p, s, scores, first, count)
 

@@ -20,13 +20,13 @@ class Context(lsopt.Encoder):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"first": (np.float64, 1), "last_gain": (np.float32, 1)}
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         s.first[0] = p.value[0]
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: lsopt.Fields, s: Any, move: int) -> None:
         s.last_gain[0] = -lsopt.gain(p, move)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         scale, gap = np.float32(p.gain_scale), p.score[0] - p.value[0]
         fitness = np.float32(p.value[0] - s.first[0]) * scale / np.float32(p.n)
         behind = np.float32(gap) * scale

@@ -23,7 +23,7 @@ def state(shape: lsopt.Shape) -> lsopt.State:
     }
 
 
-def find(p: Any, s: Any, free_at: Any, now: int) -> None:
+def find(p: lsopt.Fields, s: Any, free_at: Any, now: int) -> None:
     """Fill `s`. A move j is tabu while `free_at[j] > now`. A move with no follow-up gets 0."""
     lsopt.looked(p, p.n * (p.n - 1) // 2)
     free = 0
@@ -46,7 +46,7 @@ def breadth(s: Any, i: int) -> Any:
     return np.float32(4) * (math.sqrt(math.sqrt(max(s.rivals[i], np.float32(1)))) - np.float32(1))
 
 
-def _rivals(p: Any, s: Any, i: int, best: Any) -> Any:
+def _rivals(p: lsopt.Fields, s: Any, i: int, best: Any) -> Any:
     firsts, sharpness = lanes.load(s.numbers, i), np.float32(SHARPNESS * p.gain_scale)
     total = lanes.spread(np.float32(0))
     for j in range(p.n):
@@ -59,7 +59,7 @@ def _rivals(p: Any, s: Any, i: int, best: Any) -> Any:
     return total
 
 
-def _best(p: Any, s: Any, i: int, best: Any, first: int, last: int) -> Any:
+def _best(p: lsopt.Fields, s: Any, i: int, best: Any, first: int, last: int) -> Any:
     # The pairs are symmetric, so row j serves as column j and the lanes never have to be compared.
     firsts = lanes.load(s.numbers, i)
     for place in range(first, last):

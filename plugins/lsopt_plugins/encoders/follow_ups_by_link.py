@@ -35,7 +35,7 @@ def state(shape: lsopt.Shape) -> lsopt.State:
     }
 
 
-def find(p: Any, s: Any, free_at: Any, now: int) -> None:
+def find(p: lsopt.Fields, s: Any, free_at: Any, now: int) -> None:
     """Fill `s.free`, `s.any` and `s.rivals`, as `follow_ups.find` does."""
     p.evaluations[0] += p.n * (p.n - 1) // 2  # as much is learnt, for less work
     scale = SHARPNESS / 8 * p.gain_scale  # turns a difference of gains into one of depths
@@ -49,7 +49,7 @@ def find(p: Any, s: Any, free_at: Any, now: int) -> None:
     lsopt.spend(p, _WORK_PER_BIT * p.n + _WORK_PER_LINK * p.linked_start[p.n])
 
 
-def _find_best(p: Any, s: Any, best: Any) -> None:
+def _find_best(p: lsopt.Fields, s: Any, best: Any) -> None:
     """The best offered gain after each move, or 0 if there is none."""
     top, leader = lsopt.highest(s.offered, p.n), 0
     while leader < p.n - 1 and s.offered[leader] != top:
@@ -72,7 +72,7 @@ def _find_best(p: Any, s: Any, best: Any) -> None:
         best[i] = 0 if found == p.lowest_gain else found
 
 
-def _mask(p: Any, s: Any, i: int, hidden: bool) -> None:
+def _mask(p: lsopt.Fields, s: Any, i: int, hidden: bool) -> None:
     """Hide bit i and the bits linked to it in `s.masked`, or show them again."""
     s.masked[i] = p.lowest_gain if hidden else s.offered[i]
     for link in range(p.linked_start[i], p.linked_start[i + 1]):
@@ -80,7 +80,7 @@ def _mask(p: Any, s: Any, i: int, hidden: bool) -> None:
         s.masked[j] = p.lowest_gain if hidden else s.offered[j]
 
 
-def _count_rivals(p: Any, s: Any, scale: float) -> None:
+def _count_rivals(p: lsopt.Fields, s: Any, scale: float) -> None:
     top = np.float64(lsopt.highest(p.gains, p.n))
     _sum_powers(p, s, top, scale)
     for i in range(p.n):
@@ -104,7 +104,7 @@ def _rival(gain: Any, best: float, scale: float) -> float:
     return near * near
 
 
-def _sum_powers(p: Any, s: Any, top: float, scale: float) -> None:
+def _sum_powers(p: lsopt.Fields, s: Any, top: float, scale: float) -> None:
     """For each band, the sums of (-depth)^0 to (-depth)^8 over the bits in it and above it."""
     for at in range(_BANDS * _POWERS):
         s.power_sums[at] = 0
@@ -129,7 +129,7 @@ def _all_rivals(s: Any, reach: float) -> float:
     return total
 
 
-def _unlinked_rivals(p: Any, s: Any, i: int, best: float, scale: float) -> float:
+def _unlinked_rivals(p: lsopt.Fields, s: Any, i: int, best: float, scale: float) -> float:
     _mask(p, s, i, True)
     total = 0.0
     for j in range(p.n):

@@ -24,13 +24,13 @@ class Lookahead(lsopt.Encoder):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"free_at": (np.int64, shape.size), "best": self.finder.state(shape)}
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: lsopt.Fields, s: Any, move: int) -> None:
         s.free_at[move] = p.step[0] + 1 + self.lately
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         self.finder.find(p, s.best, s.free_at, p.step[0])
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         scale = np.float32(p.gain_scale)
         best, free = np.float32(s.best.any[i]) * scale, np.float32(s.best.free[i]) * scale
         return best, free, follow_ups.breadth(s.best, i) - np.float32(1)

@@ -12,5 +12,5 @@ class Observation(lsopt.Encoder):
     requires = frozenset({"observation"})
     features = ("observation",)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         return (p.observation[i],)

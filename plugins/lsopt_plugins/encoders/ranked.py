@@ -24,11 +24,11 @@ class Ranked(lsopt.Encoder):
             "spacing": (np.float32, 2),
         }
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         for i in range(p.n):
             s.order[i] = i
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         """Count for each move those of its sign that are further from zero."""
         improving = worsening = 0
         for i in range(0, p.n, lanes.width()):
@@ -42,18 +42,18 @@ class Ranked(lsopt.Encoder):
             _restore_order(p, s)
             _count_along_order(p, s)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         beyond = s.beyond[i]
         better, worse = np.float32(1) - beyond * s.spacing[0], beyond * s.spacing[1] - np.float32(1)
         return (better if p.gains[i] > 0 else worse if p.gains[i] < 0 else np.float32(0),)
 
 
-def _gains_are_integers(p: Any) -> bool:
+def _gains_are_integers(p: lsopt.Fields) -> bool:
     """Kernels cannot ask for a type. The lowest float is so large that adding 1 leaves it as it is."""
     return p.lowest_gain + 1 > p.lowest_gain
 
 
-def _count_pairs(p: Any, s: Any) -> None:
+def _count_pairs(p: lsopt.Fields, s: Any) -> None:
     for i in range(0, p.n, lanes.width()):
         mine = lanes.load(p.gains, i)
         # Those below a whole number are all but those above the one before it, so one comparison serves.
@@ -72,7 +72,7 @@ def _tally(count: Any, bar: Any, gain: Any) -> Any:
     return lanes.where(bar < gain, count + np.float32(1), count)
 
 
-def _restore_order(p: Any, s: Any) -> None:
+def _restore_order(p: lsopt.Fields, s: Any) -> None:
     """Sort only the gains that changed, and merge them into the rest: O(N + c log c) for c changes."""
     kept = changes = 0
     for place in range(p.n):
@@ -97,7 +97,7 @@ def _restore_order(p: Any, s: Any) -> None:
         _sink(p, s.changed, 0, changes)
 
 
-def _sink(p: Any, heap: Any, place: int, size: int) -> None:
+def _sink(p: lsopt.Fields, heap: Any, place: int, size: int) -> None:
     move = heap[place]
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -109,7 +109,7 @@ def _sink(p: Any, heap: Any, place: int, size: int) -> None:
     heap[place] = move
 
 
-def _count_along_order(p: Any, s: Any) -> None:
+def _count_along_order(p: lsopt.Fields, s: Any) -> None:
     first = 0
     for place in range(1, p.n + 1):
         gain = p.gains[s.order[first]]

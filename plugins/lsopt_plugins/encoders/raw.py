@@ -11,5 +11,5 @@ class Raw(lsopt.Encoder):
     name = "raw"
     features = shared_features = ("gain",)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         return (lsopt.gain(p, i),)

@@ -18,10 +18,10 @@ class Tabu(lsopt.Encoder):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"steps_left": (np.float32, shape.size)}
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: lsopt.Fields, s: Any, move: int) -> None:
         for i in range(p.n):
             faded = max(s.steps_left[i] - np.float32(1), np.float32(0))
             s.steps_left[i] = np.float32(p.n) if np.int32(i) == np.int32(move) else faded
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         return lsopt.gain(p, i), s.steps_left[i] * np.float32(1 / p.n)

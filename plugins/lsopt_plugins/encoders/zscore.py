@@ -20,7 +20,7 @@ class ZScore(lsopt.Encoder):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"mean": (np.float32, 1), "sharpness": (np.float32, 1)}
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         sums = lanes.spread(_ZERO)
         squares = sums
         for i in range(0, p.n, lanes.width()):
@@ -32,12 +32,12 @@ class ZScore(lsopt.Encoder):
         variance = lanes.total(squares) / np.float32(p.n)
         s.sharpness[0] = np.float32(1) / math.sqrt(variance) if variance > 0 else _ZERO
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         shifted = (np.float32(p.gains[i]) - np.float32(p.gains[0])) * np.float32(p.gain_scale)
         return ((shifted - s.mean[0]) * s.sharpness[0],)
 
 
-def _deviations(p: Any, i: int, mean: Any) -> Any:
+def _deviations(p: lsopt.Fields, i: int, mean: Any) -> Any:
     # Measured from the first gain, equal gains give exactly zero and no rounding noise to magnify.
     shifted = (lanes.real(lanes.load(p.gains, i)) - np.float32(p.gains[0])) * np.float32(p.gain_scale)
     return lanes.where(lanes.inside(i, p.n), shifted - mean, _ZERO)
