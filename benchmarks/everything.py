@@ -22,7 +22,7 @@ SIZES = (20, 50, 100, 500, 5000)
 FEW = {"validation_instances": 1, "test_instances": 1, "restarts": 1, "baseline": False, "threads": 1}
 SPARSE = {"qubo": "qubo:n={n},density={density}", "nk": "nk:n={n},k=4"}
 WRITTEN_FROM = {"maxcut": "maxcut", "cnf": "maxsat", "wcnf": "maxsat", "puboi": "pubo"}
-WRITTEN_FROM |= {"nk": "nk", "rmnk": "nk"}
+WRITTEN_FROM |= {"nk": "nk", "rmnk": "nk", "dimacs-graph": "maxcut"}
 
 
 def sized(problem: str, n: int) -> str:
@@ -115,7 +115,9 @@ def batches(folder: Path, environment: Callable[[], dict[str, str]]) -> None:
 
 def readers(folder: Path, environment: Callable[[], dict[str, str]]) -> None:
     header("`lsopt.read_file`", "N=50", "N=10,000", "N=100,000", "Growth", "MB/s")
-    for name in lsopt.installed().of(lsopt.Format):
+    for name, kind in lsopt.installed().of(lsopt.Format).items():
+        if kind.write is lsopt.Format.write or name == "ising":
+            continue  # nothing generates these, so inputs.py times them
         times = []
         for n in (50, 10_000, 100_000):
             spec = sized(WRITTEN_FROM.get(name, "qubo"), n)

@@ -1,7 +1,9 @@
 """What the comments of a quadratic model's file add to its entries: a constant, a scale and the vartype."""
 
+import contextlib
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,8 +13,8 @@ from lsopt_plugins.formats.lines import NUMBER, line_at, per_file, quote
 from lsopt_plugins.formats.tokens import exact_number
 from lsopt_plugins.weights import Exact, Weights, simplest
 
-_COMMENT = re.compile(r"[#%].*|^[ \t]*+[cC].*", re.MULTILINE)
-_KEYWORDS = ("vartype", "offset", "constant", "scale")
+_COMMENT = re.compile(r"(?:[#%]++|^[ \t]*+[cC])(.*)")
+_KEYWORD = re.compile(r"(?:vartype|offset|constant|scale).*", re.IGNORECASE)
 _VARTYPE = re.compile(r"""\bvartype[ \t]*+[=:][ \t]*+['"]?(?:Vartype\.)?(\w*+)['"]?""", re.IGNORECASE)
 _CONSTANT = re.compile(
     r"[ \t]*+(scale|(?:objective|energy)?[ _]?offset|constant(?: term(?: of objective)?)?)"
@@ -51,41 +53,51 @@ def exact(number: Any) -> Exact:
 @per_file
 def constants_of(text: lsopt.Text) -> Constants:
     """Read comments such as `# ObjectiveOffset 5`, `c scale : 2` and `# Ising model, vartype=SPIN`."""
-    stated: dict[str, Exact | str] = {}
-
-    def state(key: str, value: Exact | str, position: int) -> None:
-        if stated.setdefault(key, value) != value:
-            raise text.error(line_at(text, position), f"an earlier comment gives another {key}.")
-
-    for comment in _COMMENT.finditer(text.content, 0, _end_of_keywords(text)):
-        words = comment[0].strip().lstrip("#%") if comment[0][0] in "#%" else comment[0].strip()[1:]
-        vartype = _VARTYPE.search(words)
-        if vartype and vartype[1].upper() not in ("SPIN", "BINARY"):
-            cause = f"the vartype must be SPIN or BINARY, not {quote(vartype[1])}."
-            raise text.error(line_at(text, comment.start()), cause)
-        if vartype:
-            state("vartype", vartype[1].upper(), comment.start())
-        fields = _FIELDS.split(words.strip(" \t,;"))
-        # Prose may mention a scale. A comment declares one only if that, or the vartype, is its subject.
-        for field in fields if vartype or _CONSTANT.match(fields[0]) else ():
-            if found := _CONSTANT.fullmatch(field.rstrip()):
-                key = "scale" if found[1].lower() == "scale" else "offset"
-                if not (re.fullmatch(NUMBER, found[2]) and math.isfinite(float(found[2]))):
-                    cause = (
-                        f"this comment gives the {key} as {quote(found[2])}, which is not a finite number."
-                    )
-                    raise text.error(line_at(text, comment.start()), cause)
-                state(key, exact(exact_number(found[2])), comment.start())
-    return Constants(**stated)  # type: ignore[arg-type]
+    stated: dict[str, Any] = {}
+    for position, comment in _comments_with_keywords(text.content):
+        try:
+            for key, value in _declarations(comment):
+                if stated.setdefault(key, value) != value:
+                    raise ValueError(f"an earlier comment gives another {key}.")
+        except ValueError as error:
+            raise text.error(line_at(text, position), str(error)) from None
+    return Constants(**stated)
 
 
-def _end_of_keywords(text: lsopt.Text) -> int:
-    """The end of the last line that may hold a constant, so that the lines of entries are not searched."""
-    last = max(map(text.content.rfind, "#%cC"))
-    if last < 0:
-        return 0
-    lowered = text.content[: text.content.find("\n", last) + 1 or None].lower()
-    return len(lowered) if any(word in lowered for word in _KEYWORDS) else 0
+def unapplied_note(text: lsopt.Text) -> str:
+    """For a graph, which has no constant: the words that say so, if a comment gives one."""
+    with contextlib.suppress(lsopt.InputError):
+        if not constants_of(text).note:
+            return ""
+    return "the scale or offset in a comment does not apply to a cut"
+
+
+def _comments_with_keywords(content: str) -> Iterator[tuple[int, str]]:
+    # Most comments are at the top, so what follows the last one is not searched.
+    last = max(map(content.rfind, "#%cC"))
+    end = 0 if last < 0 else content.find("\n", last) + 1 or len(content)
+    for found in _KEYWORD.finditer(content, 0, end):
+        start = content.rfind("\n", 0, found.start()) + 1
+        if comment := _COMMENT.search(content[start : found.end()]):
+            yield start, comment[1]
+
+
+def _declarations(comment: str) -> Iterator[tuple[str, Exact | str]]:
+    if vartype := _VARTYPE.search(comment):
+        if vartype[1].upper() not in ("SPIN", "BINARY"):
+            raise ValueError(f"the vartype must be SPIN or BINARY, not {quote(vartype[1])}.")
+        yield "vartype", vartype[1].upper()
+    fields = _FIELDS.split(comment.strip(" \t,;"))
+    # Prose may mention a scale. A comment declares one only if that, or the vartype, is its subject.
+    if not (vartype or _CONSTANT.match(fields[0])):
+        return
+    for found in filter(None, (_CONSTANT.fullmatch(field.rstrip()) for field in fields)):
+        key, number = "scale" if found[1].lower() == "scale" else "offset", found[2]
+        if not (re.fullmatch(NUMBER, number) and math.isfinite(float(number))):
+            raise ValueError(
+                f"this comment gives the {key} as {quote(number)}, which is not a finite number."
+            )
+        yield key, exact(exact_number(number))
 
 
 def _spelt(number: Exact) -> str:

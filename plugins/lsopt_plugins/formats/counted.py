@@ -6,7 +6,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.formats import objects, readings
-from lsopt_plugins.formats.constants import Constants, constants_of
+from lsopt_plugins.formats.constants import Constants, constants_of, unapplied_note
 from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.entries import Entries, check_writable
 from lsopt_plugins.formats.lines import MAX_ENTRIES, MAX_VARIABLES, Header, numbers_of
@@ -46,7 +46,7 @@ class MaxCut(BuiltInFormat):
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
         entries, stray = counted_entries(text)
-        notes = "each edge counts once", stray, entries.repeats_note()
+        notes = "each edge counts once", stray, entries.repeats_note(), unapplied_note(text)
         return [readings.graph(entries.n, entries.pairs, entries.weights, *notes, line_of=entries.line)]
 
     def convert(self, given: Any) -> lsopt.Reading:

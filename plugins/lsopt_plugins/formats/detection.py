@@ -34,7 +34,6 @@ _PROBLEM_LINES = {
 }
 _JSON_KEYS = {'"variable_domain"': "bqpjson", '"BinaryQuadraticModel"': "bqm", '"problem"': "puboi"}
 _QUADRATIC_ENDINGS = (".sparse", ".qs", ".qubo", ".qh", ".ising")
-_TRIPLES = {"coo", "edgelist", "ising"}
 _CLAUSE = re.compile(rf"{NUMBER}(?: [+-]?[1-9]\d*+)*+ 0|0")
 _HARD_CLAUSE = re.compile(r"\n[ \t]*+[hH][ \t]")
 _DECIDING_LINE = re.compile(r"^[ \t]*+(?!\d++[ \t]++\d++[ \t]++0[ \t]*+$)(\S.*)", re.MULTILINE)
@@ -109,14 +108,15 @@ def _after_sizes(text: lsopt.Text) -> set[str]:
 
 
 def _headerless(text: lsopt.Text) -> set[str]:
-    lines, table, constants = opening(text), table_of(text), _constants(text)
-    if constants and constants.vartype and len(lines[0].split()) <= 3:
-        return {"coo"}
-    if all(is_number(word) or word in ("h", "%") for line in lines for word in line.split()):
-        if lines[0].startswith("h ") or _HARD_CLAUSE.search(text.content):
+    lines = opening(text)
+    if all(is_number(word) or word == "h" for line in lines for word in line.split()):
+        if lines[0].startswith("h ") or (lines[0] and _HARD_CLAUSE.search(text.content)):
             return {"wcnf"}
         if text.ending in (".cnf", ".wcnf"):
             return {text.ending[1:]}
+    table, constants = table_of(text), _constants(text)
+    if constants and constants.vartype and len(lines[0].split()) <= 3:
+        return {"coo"}
     if table.is_graph:
         return {"edgelist"}
     rows, clauses = table.first_rows(), _clause_formats(text)
@@ -162,13 +162,11 @@ def _is_all_pairs(lines: list[str]) -> bool:
 
 def _triple_formats(text: lsopt.Text, table: Table) -> set[str]:
     """`u v w` is as often a weighted graph as a QUBO or an Ising model."""
-    constants = _constants(text)
-    if constants is None or constants.vartype:
-        return {"coo"}
     ends = [field for row in table.first_rows() for field in row[:2]]
     if any(is_number(end) and not (math.isfinite(float(end)) and float(end).is_integer()) for end in ends):
         return set()
-    return _TRIPLES | ({"mtx"} if starts_with_matrix_sizes(text) else set())
+    graph = {"edgelist"} if _constants(text) == Constants() or text.ending == ".mc" else set()
+    return {"coo", "ising"} | graph | ({"mtx"} if starts_with_matrix_sizes(text) else set())
 
 
 def _pair_formats(text: lsopt.Text, table: Table) -> set[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.formats import objects, readings
+from lsopt_plugins.formats.constants import unapplied_note
 from lsopt_plugins.formats.detection import EDGE_LIST_ENDINGS, BuiltInFormat
 from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.labelled import labelled_entries
@@ -49,7 +50,11 @@ class EdgeList(BuiltInFormat):
                 weights.only(kept),
                 "each is listed both ways, and counts once",
             )
-        return [readings.graph(entries.n, edges, weights, table.note, note, labels=entries.labels)]
+        return [
+            readings.graph(
+                entries.n, edges, weights, table.note, note, unapplied_note(text), labels=entries.labels
+            )
+        ]
 
     def accepts(self, given: Any) -> bool:
         return self.name in objects.candidates(given)

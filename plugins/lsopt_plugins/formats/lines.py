@@ -16,6 +16,7 @@ MAX_K = 24
 
 NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _CONTENT = re.compile(r"\S.*")
+_DATA_LINE = re.compile(r"^[^\S\n]*+[^\s#%cC].*", re.MULTILINE)
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!)")
 """A cell that starts like a comment, and must not vanish like one."""
 _HASH_COMMENT = re.compile(rf"#(?!{SPREADSHEET_ERROR.pattern[1:]}).*")
@@ -83,9 +84,8 @@ def numbered_lines(text: lsopt.Text) -> Iterator[tuple[int, str]]:
 
 def first_lines(text: lsopt.Text, count: int) -> list[str]:
     """The first lines that are not blank, and then empty strings up to `count`."""
-    found = itertools.islice(_CONTENT.finditer(text.content), count)
     lines = [
-        text.content[line.start() : min(line.end(), line.start() + _LONGEST_OPENING_LINE)] for line in found
+        line[0][:_LONGEST_OPENING_LINE] for line in itertools.islice(_CONTENT.finditer(text.content), count)
     ]
     return lines + [""] * (count - len(lines))
 
@@ -93,7 +93,10 @@ def first_lines(text: lsopt.Text, count: int) -> list[str]:
 @per_file
 def opening(text: lsopt.Text) -> list[str]:
     """Up to twenty first lines of `numbers_of` that are not blank, in lower case and with single spaces."""
-    return [" ".join(line.lower().split()) for line in first_lines(numbers_of(text), 20) if line] or [""]
+    found = itertools.islice(_DATA_LINE.finditer(text.content), 20)
+    start = lsopt.Text(text.name, "\n".join(line[0][:_LONGEST_OPENING_LINE] for line in found))
+    lines = (" ".join(line.lower().split()) for line in numbers_of(start).content.split("\n"))
+    return list(filter(None, lines)) or [""]
 
 
 def quote(words: str) -> str:
