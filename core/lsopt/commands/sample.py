@@ -19,7 +19,7 @@ from lsopt.solving.reads import Samples, take_reads
 from lsopt.solving.solution import Exact
 
 _SWEEPS = 1000
-_SWEEP_WORK_PER_BIT, _SWEEP_WORK_PER_BYTE = 2.0, 0.002  # an annealer reads each gain, and flips a few bits
+_SWEEP_WORK_PER_BIT, _SWEEP_WORK_PER_BYTE = 2.5, 0.002  # an annealer reads each gain, and flips a few bits
 _MAX_BYTES = 4 << 30
 
 

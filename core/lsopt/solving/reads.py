@@ -11,11 +11,13 @@ from lsopt.engine.budget import Budget
 from lsopt.solving.job import Job
 from lsopt.solving.rounds import WORK_PER_SECOND, rough_work
 from lsopt.solving.solution import Solution
+from lsopt.solving.solvers import Solver, usual_solver
 
 _READS_KEY = 8 << 32
 _LONG_READ = 1e7  # work, from which on a read is worth the overhead of a `solve`
 _BATCH_WORK = 2e7  # on each thread: the clock and interruptions are seen between batches
 _FEWEST_BATCHES = 6  # under a time limit, so that later ones make up for earlier ones
+_SMALL = 256  # bits
 _TRIAL_SHARE = 0.03  # of the reads, for each solver
 
 
@@ -60,12 +62,23 @@ def _one_by_one(job: Job, reads: int, each: Budget, seed: int, starts: np.ndarra
     return Samples(np.array([solution.bits for solution in found]), found[0].method, seconds, job.source)
 
 
+def _candidates(job: Job) -> list[Solver]:
+    """The default search joins in on a small instance, since trained rules have met few reads so short."""
+    if job.trained or job.source.instance.size > _SMALL:
+        return job.solvers
+    usual = usual_solver(job.instances)
+    return (
+        job.solvers if any(solver.label == usual.label for solver in job.solvers) else [*job.solvers, usual]
+    )
+
+
 class _Batches:
     """Reads too short to watch the clock. A time limit becomes work, at the rate of the batch before."""
 
     def __init__(self, job: Job, reads: int, budget: Budget, seed: int, starts: np.ndarray | None) -> None:
         self._job, self._reads, self._budget, self._seed, self._starts = job, reads, budget, seed, starts
-        self._evaluators = [solver.evaluator(job.instances, job.device) for solver in job.solvers]
+        self._solvers = _candidates(job)
+        self._evaluators = [solver.evaluator(job.instances, job.device) for solver in self._solvers]
         self._at_once = job.device.workers * job.device.slots(reads, 64 * job.source.instance.size)
         self._work_per_second = WORK_PER_SECOND
         self._began = job.device.clock()
@@ -73,7 +86,7 @@ class _Batches:
     def run(self) -> Samples:
         job = self._job
         trial = min(math.ceil(_TRIAL_SHARE * self._reads), self._batch_size(0))
-        trials = [self._batch(solver, 0, trial) for solver in range(len(job.solvers))]
+        trials = [self._batch(solver, 0, trial) for solver in range(len(self._solvers))]
         leader = int(np.argmax([rollouts.scores.mean() for rollouts in trials]))
         found, done = [job.device.get(trials[leader].kept["bits"])], trial
         while done < self._reads and not job.interrupted():
@@ -82,7 +95,7 @@ class _Batches:
         bits, seconds = np.concatenate(found), job.device.clock() - self._began
         if self._starts is not None:
             self._keep_better_starts(bits, self._starts)
-        return Samples(bits, job.solvers[leader].label, seconds, job.source)
+        return Samples(bits, self._solvers[leader].label, seconds, job.source)
 
     def _limits(self, done: int) -> Budget:
         """Those of one read, once so many are done."""
@@ -104,7 +117,7 @@ class _Batches:
         start_keys = keys(_READS_KEY, self._seed, np.arange(first, first + count))
         episodes = Episodes(np.zeros(count, np.int64), start_keys, keys(start_keys))
         start = None if self._starts is None else self._starts[first : first + count]
-        params = self._job.solvers[solver].params[None]
+        params = self._solvers[solver].params[None]
         rollouts = self._evaluators[solver].run(
             params, episodes, self._limits(first), Keep(True), start=start
         )

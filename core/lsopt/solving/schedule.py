@@ -11,7 +11,7 @@ from lsopt.solving.solvers import Solver
 
 _TRIALS_SHARE = 0.2  # of the budget, for all trials together
 _SHORTEST_TRIAL = 500_000  # work, about half a millisecond: a shorter round is mostly overhead
-_TRIAL_WORK_PER_BYTE = 50  # of the instance: with less, no solver has got anywhere
+_TRIAL_WORK_PER_BYTE = 4  # of the instance: with less, no solver has got anywhere
 _FIRST_TURN = 0.02  # of the budget, when a search and an exact solver take turns
 
 

@@ -64,7 +64,12 @@ def default_solvers(instances: Instances) -> list[Solver]:
     instance = instances[0]
     if names := instance.problem.solvers(instance):
         return [Solver.of(_installed_method(name), instances, name) for name in names]
-    return [Solver.of(Trained(fitting(LocalSearch, None, instances.problems, "solver")), instances)]
+    return [usual_solver(instances)]
+
+
+def usual_solver(instances: Instances) -> Solver:
+    """The default search for this kind of problem."""
+    return Solver.of(Trained(fitting(LocalSearch, None, instances.problems, "solver")), instances)
 
 
 def _installed_method(name: str) -> Trained:

@@ -24,6 +24,8 @@ _ENDLESS = 1 << 60
 
 # Temperatures
 _USUAL_HOT, _USUAL_COLD = 0.11, 0.0005  # the shares of worse flips accepted, where nothing is tuned
+_HOT_ON_ONE_BIT, _HOTTEST = 2.4, 0.4  # a small instance freezes sooner, so it starts hotter
+_COLD_FLIPS_PER_SWEEP = 0.4  # and it meets its optimum while a flip now and then is still accepted
 _QUENCH, _QUENCH_LOG_DROP = 0.985, 4.0  # from this phase on it is so much colder that nothing worse is taken
 _REHEATS = 5  # the doublings of the first temperature that are tried in turn after stalls
 _FLOOR = 1.5  # the first temperature is at least this many times `hot` times the mean loss
@@ -66,9 +68,10 @@ class Annealing(lsopt.LocalSearch):
         return np.array(list(itertools.product(hots, colds, [self.sweeps or _SWEEPS_PER_BIT * size])))
 
     def untuned(self, instance: lsopt.Instance) -> np.ndarray:
-        return np.array(
-            [self.hot or _USUAL_HOT, self.cold or _USUAL_COLD, self.sweeps or _SWEEPS_PER_BIT * instance.size]
-        )
+        size = instance.size
+        hot = self.hot or min(_HOTTEST, max(_USUAL_HOT, _HOT_ON_ONE_BIT / math.sqrt(size)))
+        cold = self.cold or min(hot, max(_USUAL_COLD, _COLD_FLIPS_PER_SWEEP / size))
+        return np.array([hot, cold, self.sweeps or _SWEEPS_PER_BIT * size])
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """Each sweep reads its `thresholds`, exponential draws, from a new `shift` on."""
