@@ -27,6 +27,7 @@ def numbers(text):
     [
         ("plugins.md", ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n"]),
         ("usage.md", ["Estimate(mean=", "(1, 10, 10)"]),
+        ("formats.md", ["edgelist ['Ann', 'Bob', 'Cy']", "\n5\n-3\n12\n-4\n"]),
         ("results.md", ["tabu:rng=fresh"]),
         ("solve.md", ["-3 [0 1]", "4 True", "-3.0"]),
         ("plugin-api.md", ["Estimate(mean=0.7"]),

@@ -138,7 +138,9 @@ def _integer_matrix(
         integers = _sparse.shifted(model.weights.values, shift)
         source = _sparse.sums(pairs[:, 0].astype(np.int64) * n + pairs[:, 1], integers, n * n).reshape(n, n)
     pending = shift if isinstance(model, DenseQuadratic) else None
-    matrix = np.zeros((n, lanes.padded(n)), np.int64 if shift is not None else _gain_type(source, reach))
+    matrix: np.ndarray = np.zeros(
+        (n, lanes.padded(n)), np.int64 if shift is not None else _gain_type(source, reach)
+    )
     total = size = 0
     for rows in _row_blocks(n):
         block = sign * _sparse.shifted(source[rows], pending)
