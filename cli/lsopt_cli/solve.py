@@ -10,6 +10,7 @@ import click
 
 import lsopt
 from lsopt_cli import display, flags, score
+from lsopt_cli.dimacs import Answer
 
 _PLAIN_INTERVAL = 0.5
 _REASONS = {
@@ -42,16 +43,18 @@ Improved = Callable[["lsopt.Solution"], None]
 @flags.path("--out", "Write the solution as JSON.", "FILE")
 @flags.force
 @flags.computing
-@click.option("--dimacs", is_flag=True, help="Print the o, s and v lines of MaxSAT solvers.")
+@click.option("--dimacs", is_flag=True, help="Print and exit as the MaxSAT Evaluation asks.")
 @flags.as_json
 def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bool, **options: Any) -> None:
     """Find the best solution of one instance. Ctrl-C stops and keeps it."""
     if dimacs and as_json:
         raise lsopt.InputError("Pass --dimacs or --json, not both.")
     sense, out = score.sense_of(maximize, minimize), options["out"]
+    if dimacs:
+        sys.exit(_solve_as_dimacs(file, sense=sense, **options))
     failure: BaseException | None = None
     try:
-        with _showing(dimacs, live=options["device"] != "debug" and not dimacs) as (progress, improved):
+        with _showing(live=options["device"] != "debug") as (progress, improved):
             solution = lsopt.solve(file, sense=sense, progress=progress, improved=improved, **options)
     except lsopt.Interrupted as error:
         solution, failure = error.result, error
@@ -59,17 +62,28 @@ def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bo
         solution, failure, out = error.result, error, None
     if as_json:
         display.print_json(solution.to_dict())
-    elif dimacs:
-        _print_dimacs(solution)
     else:
         _print_summary(solution, out)
     if failure:
         raise failure
 
 
+def _solve_as_dimacs(file: str, **options: Any) -> int:
+    answer = Answer()
+    with answer.ready_for_signals():
+        try:
+            solution = lsopt.solve(file, progress=_print_note, improved=answer.improved, **options)
+        except lsopt.Interrupted as error:
+            solution = error.result
+        except lsopt.UnwrittenError as error:
+            answer.finish(error.result, _ending(error.result))
+            raise
+        return answer.finish(solution, _ending(solution))
+
+
 @contextlib.contextmanager
-def _showing(dimacs: bool, live: bool) -> Iterator[tuple["lsopt.Observer", Improved]]:
-    """Show the best value in full: on a live line, on plain lines now and then, or on `o` lines."""
+def _showing(live: bool) -> Iterator[tuple["lsopt.Observer", Improved]]:
+    """Show the best value in full: on a live line, or on plain lines now and then."""
     on_terminal, due = live and sys.stderr.isatty(), 0.0
     with display.watching() if on_terminal else contextlib.nullcontext(_print_note) as observe:
 
@@ -77,10 +91,7 @@ def _showing(dimacs: bool, live: bool) -> Iterator[tuple["lsopt.Observer", Impro
             nonlocal due
             value = f"best {best.objective_text}" if best.feasible else f"{best.violations:,} hard broken"
             line = f"Searching: {value} at {display.duration(best.seconds)}"
-            if dimacs:
-                if best.feasible:
-                    _print_aside(f"o {best.objective_text}", err=False)
-            elif on_terminal:
+            if on_terminal:
                 observe(lsopt.Progress(line))
             elif time.monotonic() >= due and not best.stopped:
                 due = time.monotonic() + max(_PLAIN_INTERVAL, best.seconds / 10)
@@ -94,10 +105,10 @@ def _print_note(progress: "lsopt.Progress") -> None:
         _print_aside(progress.note)
 
 
-def _print_aside(line: str, err: bool = True) -> None:
+def _print_aside(line: str) -> None:
     """A reader that has gone, such as `head`, must not end the search before its solution is written."""
     with contextlib.suppress(OSError):
-        click.echo(line, err=err)
+        click.echo(line, err=True)
 
 
 def _ending(solution: "lsopt.Solution") -> str:
@@ -121,11 +132,3 @@ def _print_summary(solution: "lsopt.Solution", out: str | None) -> None:
             click.echo(f"Next best, {other.objective_text}: {other.text}")
     click.echo(score.verdict(solution))
     click.echo(_ending(solution))
-
-
-def _print_dimacs(solution: "lsopt.Solution") -> None:
-    click.echo(f"c {_ending(solution)}")
-    if solution.feasible:
-        click.echo(f"s {'OPTIMUM FOUND' if solution.optimal else 'SATISFIABLE'}\nv {solution.text}")
-    else:
-        click.echo("s UNKNOWN")

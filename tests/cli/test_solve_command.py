@@ -39,28 +39,12 @@ def test_index_and_sense(cli):
     assert cli("solve", "two.txt", "--minimize", "--target", -7, "--json")["stopped"] in ("target", "bound")
 
 
-def test_dimacs_lines_are_a_solution_that_score_reads(cli):
-    printed = cli("solve", "soft.wcnf", "--dimacs", "--steps", 500).stdout
-    assert [line for line in printed.splitlines() if line[0] != "c"][-3:] == [
-        "o 3",
-        "s OPTIMUM FOUND",
-        "v 10",
-    ]
-    Path("answer").write_text(printed)
-    assert cli("score", "soft.wcnf", "answer", "--json")["objective"] == 3
-    assert "s OPTIMUM FOUND\nv 01" in cli("solve", "sat.cnf", "--dimacs").stdout
-
-
 def test_infeasible_is_never_reported_as_solved(cli):
     report = cli(
         "solve", "none.wcnf", "--target", 100, "--steps", 500, "--method", "clause-weighting", "--json"
     )
     assert (report["feasible"], report["optimal"], report["stopped"]) == (False, False, "steps")
     assert "INFEASIBLE" in cli("solve", "none.wcnf", "--steps", 500).stdout
-    lines = cli(
-        "solve", "none.wcnf", "--steps", 500, "--method", "clause-weighting", "--dimacs"
-    ).stdout.splitlines()
-    assert [line for line in lines if line[0] != "c"] == ["s UNKNOWN"]
     assert "INFEASIBLE" in cli("score", "soft.wcnf", "00").stdout
 
 

@@ -63,7 +63,9 @@ def test_loosely_bound_bits_do_not_freeze_annealing():
 
 
 def test_clause_weighting_satisfies_a_hard_planted_formula():
-    found = lsopt.solve(reading("maxsat:n=300,ratio=4.3,hard=1"), steps=500_000, threads=1)
+    found = lsopt.solve(
+        reading("maxsat:n=300,ratio=4.3,hard=1"), "clause-weighting", steps=500_000, threads=1
+    )
     assert (found.method, found.stopped, found.optimal) == ("clause-weighting", "bound", True)
 
 

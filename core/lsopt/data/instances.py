@@ -57,6 +57,8 @@ class _Facts(NamedTuple):
     @classmethod
     def of(cls, instance: Instance, family: int) -> "_Facts":
         problem = instance.problem
+        if instance.size == 0:
+            raise InputError(f"{instance.name or 'An instance'} has no variables to search.")
         return cls(
             family=family,
             name=instance.name,

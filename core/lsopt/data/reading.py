@@ -68,7 +68,7 @@ def read_file(
             return binary, binary.load(name, b"".join(_blocks(name, file)))
         text = _decoded(name, file)
     if not text.content or text.content.isspace():
-        raise text.error(None, "the file is empty.")
+        chosen = recognition.format_of_empty(text, chosen)
     chosen = chosen or recognition.text_format(text)
     return chosen, chosen.read(text)
 

@@ -58,6 +58,14 @@ def text_format(text: Text) -> Format:
     raise text.error(None, f"{cause} Remove any heading, or name it with --format, one of: {names}.")
 
 
+def format_of_empty(text: Text, chosen: Format | None) -> Format:
+    """The format in which an empty file is an instance, if the user or the ending names one."""
+    for candidate in [chosen] if chosen else [each for each in _formats() if text.ending in each.endings]:
+        if candidate.may_be_empty:
+            return candidate
+    raise text.error(None, "the file is empty.")
+
+
 def object_format(given: Any) -> Format:
     """The only format that accepts a Python object."""
     accepting = [candidate for candidate in _formats() if candidate.accepts(given)]

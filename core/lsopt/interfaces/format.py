@@ -85,6 +85,8 @@ class Format(Plugin, ABC):
     """The ending of the files that `lsopt generate` writes."""
     endings: ClassVar[tuple[str, ...]] = ()
     """The endings that decide for this format when several match, or none."""
+    may_be_empty: ClassVar[bool] = False
+    """Whether an empty file is an instance, if its ending or the user names this format."""
     signatures: ClassVar[tuple[bytes, ...]] = ()
     """What its binary files start with, in at most 16 bytes."""
 

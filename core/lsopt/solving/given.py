@@ -13,6 +13,7 @@ import numpy as np
 from lsopt.data.reading import read_text
 from lsopt.data.sources import Source
 from lsopt.errors import InputError
+from lsopt.solving.literals import bits_of_literals
 from lsopt.solving.solution import Exact, Solution, label_texts
 
 
@@ -36,7 +37,7 @@ def bits_of(solution: Any, source: Source, name: str = "The solution") -> np.nda
         solution = _digits(name, solution)
     elif isinstance(solution, str | os.PathLike):
         name = os.fspath(solution)
-        solution = _parsed(name, read_text(solution).content, source.labels is not None)
+        solution = _parsed(name, read_text(solution).content, source.labels is not None, size)
         labels = label_texts(labels) if isinstance(solution, Mapping) else labels
     elif isinstance(solution, Solution):
         by_label = solution.labels is not None and source.labels is not None
@@ -63,9 +64,15 @@ def _in_order(name: str, values: Mapping[Any, Any], labels: Sequence[Hashable]) 
     return [values[label] for label in labels]
 
 
-def _parsed(name: str, content: str, labelled: bool) -> np.ndarray | Mapping[str, Any]:
+def _parsed(name: str, content: str, labelled: bool, size: int) -> np.ndarray | Mapping[str, Any]:
     if not content.lstrip().startswith("{"):
-        return _digits(name, "".join(re.findall(r"^v\s(.*)", content, re.MULTILINE)) or content)
+        if not (lines := re.findall(r"^v(?!\S)(.*)", content, re.MULTILINE)):
+            return _digits(name, content)
+        values = " ".join(lines)
+        if size == 0 and not values.strip():
+            return np.zeros(0, np.int8)
+        bits = bits_of_literals(name, values, size)
+        return _digits(name, values) if bits is None else bits
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError):
@@ -82,6 +89,6 @@ def _digits(name: str, text: Any) -> np.ndarray:
     if not re.fullmatch("[01]+", digits):
         raise InputError(
             f"{name} holds no solution. Expected a string of 0 and 1, alone or on a `v` line, "
-            "or the JSON that `lsopt solve` wrote."
+            "literals such as `v -1 2 -3`, or the JSON that `lsopt solve` wrote."
         )
     return np.frombuffer(digits.encode(), np.int8) - ord("0")

@@ -40,6 +40,7 @@ class Incumbent:
         self._bits = np.zeros(instance.size, np.int8)
         self._unscored = False
         self._began: float | None = None
+        self._before_pause = 0.0
         self._due, self._scoring_seconds = _REPORT_SECONDS, 0.0
         self._lock = threading.Lock()
         if report:
@@ -48,11 +49,15 @@ class Incumbent:
     @property
     def seconds(self) -> float:
         """The time since the search began, without compiling."""
-        return 0.0 if self._began is None else self._device.clock() - self._began
+        return self._before_pause if self._began is None else self._device.clock() - self._began
 
     def start_clock(self, already: float = 0.0) -> None:
         if self._began is None:
-            self._began = self._device.clock() - already
+            self._began = self._device.clock() - already - self._before_pause
+
+    def pause_clock(self) -> None:
+        """Stop counting time until `start_clock`, as while a kernel compiles."""
+        self._before_pause, self._began = self.seconds, None
 
     def search_past_the_bound(self) -> None:
         """Do not stop at a solution that none can beat, since others are wanted too."""

@@ -84,11 +84,15 @@ class Job:
         return self._reported(found, count, **facts, method=_credits(rounds.used), seed=seed)
 
     def _enumerated(self, budget: Budget, seed: int, count: int) -> Solution | None:
-        if self.trained:
-            return None
         instance, began = self.source.instance, self.device.clock()
+        if self.trained and instance.size:
+            return None
         allowed = min(budget.seconds or math.inf, _ENUMERATION_SECONDS)
-        rows = instance.problem.enumerated(instance, count, allowed)
+        rows = (
+            instance.problem.enumerated(instance, count, allowed)
+            if instance.size
+            else np.zeros((1, 0), np.int8)
+        )
         if rows is None:
             return None
         found = [Solution.of(instance, bits) for bits in rows]

@@ -95,12 +95,13 @@ class Rounds:
         incumbent, budget = self.incumbent, self._take(exact.name, share)
         counted = [int(budget.work or 0), int(budget.steps or 0) * _WORK_PER_STEP]
         work = min(filter(None, counted), default=None)
+        incumbent.start_clock()
         best = incumbent.best()
         answer = exact.improve(
             ExactTurn(best.bits, best.feasible, budget.seconds, work, incumbent.should_stop)
         )
         improved = answer.bits is not None and incumbent.offer(answer.bits)
-        if answer.proof:
+        if answer.proof == "infeasible" or (answer.proof and not self._archive):
             incumbent.stopped = "bound" if answer.proof == "optimal" else "infeasible"
         if improved:
             incumbent.announce()
@@ -130,6 +131,7 @@ class Rounds:
 
     def _run(self, solver: Solver, budget: Budget, start: np.ndarray | None) -> Round:
         if solver.label not in self._evaluators:
+            self.incumbent.pause_clock()
             archived = self._archive.count if self._archive else 0
             self._evaluators[solver.label] = solver.evaluator(self.instances, self._device, archived)
         key = _SOLVE_KEY, self._seed, next(self._numbers)

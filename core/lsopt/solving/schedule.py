@@ -8,21 +8,23 @@ import numpy as np
 from lsopt.interfaces.exact_solver import ExactSolver
 from lsopt.solving.rounds import Rounds
 from lsopt.solving.solvers import Solver
+from lsopt.solving.turns import open_with, take_turns
 
 _TRIALS_SHARE = 0.2  # of the budget, for all trials together
 _SHORTEST_TRIAL = 500_000  # work, about half a millisecond: a shorter round is mostly overhead
 _TRIAL_WORK_PER_BYTE = 4  # of the instance: with less, no solver has got anywhere
-_FIRST_TURN = 0.02  # of the budget, when a search and an exact solver take turns
 
 
 def spend_budget(
     rounds: Rounds, solvers: Sequence[Solver], exact: ExactSolver | None, start: np.ndarray | None
 ) -> None:
     """Search until the budget is spent or the incumbent says stop. `start` is [episode or 1, bit]."""
-    leader = _leader(rounds, solvers, start)
-    if exact:
-        with contextlib.closing(exact):
-            _take_turns(rounds, leader, exact, start)
+    with contextlib.closing(exact) if exact else contextlib.nullcontext():
+        if exact:
+            open_with(rounds, exact)
+        leader = _leader(rounds, solvers, start)
+        if exact:
+            take_turns(rounds, leader, exact, start)
     while not rounds.over:
         rounds.search(leader, start=start)
 
@@ -37,21 +39,3 @@ def _leader(rounds: Rounds, solvers: Sequence[Solver], start: np.ndarray | None)
         -np.inf if rounds.over else rounds.search(solver, share, start).scores.mean() for solver in solvers
     ]
     return solvers[int(np.argmax(means))]
-
-
-def _take_turns(rounds: Rounds, solver: Solver, exact: ExactSolver, start: np.ndarray | None) -> None:
-    """Call the exact solver whenever the search has stalled or knows nothing feasible."""
-    incumbent = rounds.incumbent
-    search_share = exact_share = _FIRST_TURN
-    before = None
-    while not rounds.over:
-        rounds.search(solver, search_share, start)
-        best = incumbent.best()
-        if not best.feasible or best.rank == before:
-            while not rounds.over and rounds.consult(exact, exact_share):
-                exact_share *= 2
-        if incumbent.best().feasible:
-            search_share *= 2
-        else:
-            exact_share *= 2
-        before, start = incumbent.best().rank, incumbent.best().bits[None]

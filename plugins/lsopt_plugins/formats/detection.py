@@ -63,6 +63,10 @@ def candidates(text: lsopt.Text) -> set[str]:
         return {"orlib"}
     if _is_landscape(text):
         return {"nk"}
+    if re.fullmatch(r"\d+ 0", first) and text.ending in (".cnf", ".wcnf"):
+        return {text.ending[1:]}
+    if first == "1 0" and not second:  # a clause is at least as likely as a graph of one node
+        return {"maxcut", "cnf", "wcnf"}
     if re.fullmatch(SIZES, first) and len(second.split()) in (0, 3):
         return _after_sizes(text)
     return _headerless(text)

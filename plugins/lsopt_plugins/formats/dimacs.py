@@ -53,9 +53,7 @@ def _read(tokens: Tokens, header: Header | None, n: int, top: float | None) -> l
     literals = tokens.integers(is_literal, "a literal", -n, n)
     variables = np.abs(literals) - 1
     if not header:
-        if not variables.size:
-            raise tokens.text.error(None, "there is no clause with a literal.")
-        n = int(variables.max()) + 1
+        n = int(variables.max(initial=-1)) + 1
     starts = firsts - np.arange(len(firsts)) * (1 + weighted)
     sizes = f"formula, {n:,} variables, {(~hard).sum():,} soft and {hard.sum():,} hard clauses"
     empty = np.count_nonzero(np.diff(starts) == 0)
@@ -77,7 +75,7 @@ def _has_header(text: lsopt.Text) -> bool:
 def _check_header(header: Header) -> int:
     """The number of variables, with both sizes checked before any clause is read."""
     header.size(1, "the number of clauses")
-    return header.variables(0)
+    return header.size(0, "the number of variables", 0, MAX_VARIABLES)
 
 
 def _clause_lines(model: Clauses, prefixes: list[str]) -> str:
@@ -113,6 +111,7 @@ class WCNF(BuiltInFormat):
     name = "wcnf"
     suffix = ".wcnf"
     endings = (".wcnf",)
+    may_be_empty = True
 
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
         text = without_comment_lines(text, "cC", "#")

@@ -1,20 +1,20 @@
 """Weighted MaxSAT with hard clauses."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins.clause_gains import ClauseGains
-from lsopt_plugins.models import Clauses, Weights
-from lsopt_plugins.problems import _sparse
+from lsopt_plugins.clauses.gains import ClauseGains, recounted, tally_of, true_count
+from lsopt_plugins.models import Clauses
+from lsopt_plugins.problems import _formulas, _sparse
+from lsopt_plugins.sat.solver import SatSolver
 
 
 class MaxSAT(_sparse.SparseProblem, ClauseGains):
     """MaxSAT: satisfy every hard clause, and falsify the least weight of soft ones.
 
-    A hard clause weighs `p.penalty`, more than all soft ones together. A literal is 2·variable plus the
-    bit that makes it true.
+    The fields that searches can read are listed in `lsopt_plugins.clauses`.
     """
 
     name = "maxsat"
@@ -23,29 +23,40 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
     model_type = Clauses
     generator_options = ("n", "ratio", "k", "weighted", "hard")
     n: int = lsopt.option(64, "The number of variables.", minimum=1, maximum=10_000_000)
-    ratio: float = lsopt.option(8.0, "Clauses per variable.", above=0)
-    k: int = lsopt.option(3, "The literals in each clause.", minimum=1, maximum=64)
+    ratio: float = lsopt.option(
+        8.0, "Clauses, elements or missing edges per variable; clashes per event.", above=0
+    )
+    k: int = lsopt.option(
+        3, "The literals of a clause, the sets of an element, or the slots.", minimum=1, maximum=64
+    )
     weighted: bool = lsopt.option(False, "Whether soft weights are drawn from 1..100, or are all 1.")
     hard: float = lsopt.option(
-        0.0, "The share of clauses that are hard. A hidden solution satisfies them.", minimum=0, maximum=1
+        0.0,
+        "The share of random clauses that are hard. A hidden solution satisfies them.",
+        minimum=0,
+        maximum=1,
+    )
+    family: Literal["random", "covering", "clique", "timetable"] = lsopt.option(
+        "random", "Random clauses, or the formula of a set cover, a largest clique or a timetable."
     )
 
     def check(self) -> None:
+        if self.hard and self.family != "random":
+            raise lsopt.InputError(f"The family {self.family} has its own hard clauses: leave out hard=.")
         if self.k > self.n:
             raise lsopt.InputError(f"maxsat needs K of at most N, but k={self.k} and n={self.n}.")
-        self.check_size(self.ratio * self.n * self.k)
+        listed_per_variable = {"clique": 2 * self.ratio, "timetable": 4 * self.ratio + self.k}
+        self.check_size(self.n * listed_per_variable.get(self.family, self.ratio * self.k))
 
     def generate(self, rng: np.random.Generator) -> Clauses:
-        count = max(1, round(self.ratio * self.n))
-        variables = _sparse.random_subsets(rng, self.n, count, self.k)
-        positive = rng.random(variables.shape) < 0.5
-        weights = rng.integers(1, 101 if self.weighted else 2, count)
-        hard = np.arange(count) < round(self.hard * count)
-        hidden = rng.random(self.n) < 0.5
-        broken = np.flatnonzero(hard & (hidden[variables] != positive).all(axis=1))
-        positive[broken, rng.integers(0, self.k, len(broken))] ^= True
-        starts = np.arange(count + 1) * self.k
-        return Clauses(self.n, starts, variables.ravel(), positive.ravel(), Weights(weights * ~hard), hard)
+        count, heaviest = max(1, round(self.ratio * self.n)), 100 if self.weighted else 1
+        if self.family == "covering":
+            return _formulas.covering(rng, self.n, count, self.k, heaviest)
+        if self.family == "clique":
+            return _formulas.clique(rng, self.n, count, heaviest)
+        if self.family == "timetable":
+            return _formulas.timetable(rng, self.n, count, self.k, heaviest)
+        return _formulas.random_clauses(rng, self.n, count, self.k, heaviest, self.hard)
 
     def build(self, model: Clauses, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign, n = self.sign(model, sense), model.n
@@ -72,7 +83,7 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         decides = 0.5 ** (lengths - 1)
         pulls = _sparse.sums(literals, (weights * decides)[clauses], 2 * n)
         variance = (np.square(weights, dtype=float) * decides * (1 - decides) * lengths).sum()
-        scale = _sparse.gain_scale((np.square(pulls[::2] - pulls[1::2]).sum() + variance) / n)
+        scale = _sparse.gain_scale((np.square(pulls[::2] - pulls[1::2]).sum() + variance) / max(1, n))
         return lsopt.Instance(n, data, gain_type, unit, offset, scale, sense or self.sense, model)
 
     def violations(self, instance: lsopt.Instance, bits: np.ndarray) -> int:
@@ -82,54 +93,64 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         broken = np.array([self.violations(instance, row) for row in bits])
         return super().scores(instance, bits) - broken * (float(instance.data["penalty"]) * instance.unit)
 
-    def state(self, instance: lsopt.Instance) -> lsopt.State:
-        """Each clause's count of true literals, and the XOR of their variables, which names a lone one.
+    def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
+        """Annealing is often the better of the two, but only where no clause is hard."""
+        return ("clause-weighting",) if instance.model.hard.any() else ("clause-weighting", "annealing")
 
-        The `spare` arrays are for a search to use: its own state cannot be sized by the clauses.
-        """
-        count = len(instance.data["weights"])
-        return {
-            "true_count": (np.int32, count),
-            "true_xor": (np.int32, count),
-            "spare_weights": (np.int64, count),
-            "spare_list": (np.int32, count),
-            "spare_flags": (np.int8, count),
-        }
+    def exact_solver(self, instance: lsopt.Instance) -> SatSolver:
+        weights = instance.model.weights
+        return SatSolver(instance, exact_weights=weights.exact and instance.unit == 1 / weights.denominator)
+
+    def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
+        starts, variables = instance.data["starts"], instance.data["literals"] >> 1
+        # At random bits, a literal decides its clause when all the others are false.
+        lengths = np.diff(starts)
+        decides = 0.5 ** (lengths - 1)
+        variances = np.square(instance.data["weights"], dtype=float) * decides * (1 - decides)
+        spreads = np.sqrt(np.bincount(variables, variances.repeat(lengths), instance.size))
+        return lsopt.Structure.of_terms(instance.size, starts, variables, spreads)
+
+    def state(self, instance: lsopt.Instance) -> lsopt.State:
+        """`turned_literals` sums the lengths of the clauses that the last flip satisfied or falsified."""
+        return {"tallies": (np.int64, len(instance.data["weights"])), "turned_literals": (np.int64, 1)}
 
     def reset(self, p: Any) -> int:
         for i in range(p.n):
             p.gains[i] = 0
         value = 0
         for clause in range(len(p.weights)):
-            p.true_count[clause] = p.true_xor[clause] = 0
-            for k in range(p.starts[clause], p.starts[clause + 1]):
-                variable = p.literals[k] >> 1
-                if p.bits[variable] == p.literals[k] & 1:
-                    self.recount(p, clause, variable, 1)
-            self.add_clause(p, p, clause, p.weights[clause])
-            if p.true_count[clause] == 0:
+            p.tallies[clause] = tally_of(p, p.bits, clause)
+            self.add_clause(p, p, clause, p.tallies[clause], p.weights[clause])
+            if true_count(p.tallies[clause]) == 0:
                 value -= p.weights[clause]
         return value
 
     def flip(self, p: Any, i: int) -> None:
+        p.turned_literals[0] = 0
         self.follow_flip(p, p, i)
+
+    def flip_work(self, p: Any, i: int) -> float:
+        return 20.0 + 1.5 * (p.use_start[2 * i + 2] - p.use_start[2 * i] + p.turned_literals[0])
 
     def update_pairs(self, p: Any, i: int) -> None:
         for use in range(p.use_start[2 * i], p.use_start[2 * i + 2]):
             clause = p.use_clause[use]
-            if p.true_count[clause] <= 3:
+            if true_count(p.tallies[clause]) <= 3:
                 _add_pairs(p, clause, i, -p.weights[clause])
                 _add_pairs(p, clause, -1, p.weights[clause])
 
     def weight(self, p: Any, s: Any, clause: int) -> Any:
         return p.weights[clause]
 
-    def credit(self, p: Any, s: Any, variable: int, amount: Any) -> None:
-        p.gains[variable] += amount
+    def credit(self, s: Any, variable: int, amount: Any) -> None:
+        s.gains[variable] += amount
 
-    def recount(self, p: Any, clause: int, variable: int, change: int) -> None:
-        p.true_count[clause] += change
-        p.true_xor[clause] ^= variable
+    def recount(self, s: Any, clause: int, variable: int, change: int) -> Any:
+        s.tallies[clause] = tally = recounted(s.tallies[clause], variable, change)
+        return tally
+
+    def turned(self, p: Any, s: Any, clause: int, change: int) -> None:
+        p.turned_literals[0] += p.starts[clause + 1] - p.starts[clause]
 
 
 def _add_pairs(p: Any, clause: int, unflipped: int, weight: Any) -> None:

@@ -1,160 +1,154 @@
-"""Dynamic clause weighting for MaxSAT, in the manner of SATLike (Lei and Cai 2018)."""
+"""Dynamic clause weighting for MaxSAT, after NuWLS (Chu, Cai and Luo 2023) and SPB-MaxSAT."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 import lsopt
-from lsopt_plugins.clause_gains import ClauseGains
+from lsopt_plugins.clauses import merging, propagation, weighting
+from lsopt_plugins.clauses.settings import NAMES, PATIENCE, SAMPLE, TABLES, WALK, kind_of_formula
+from lsopt_plugins.clauses.walker import NONE, WALKER, best_improving, better, clause_work
 
-_UNIT = 1 << 10  # the weight of an average soft clause
-_SAMPLE = 15  # improving flips compared per step
-_RAISED = 64  # the most clauses raised per step: steps must cost alike for a time limit to be kept
+_MERGE_PAUSE = 15.0  # after a merge, search for this many times as long
+_HARDENING_PAUSE = 20.0  # likewise after a restart, before one that only hardens more clauses
+_RESTART_WORK = 12.0  # per literal and variable
+_SHORT_PATIENCE = 3.0  # for a view of the weights that suits only some of the clauses
+_CYCLE = 5  # tries: one with true ratios, one flattened, and the rest focused
 
 
-class ClauseWeighting(lsopt.LocalSearch, ClauseGains):
-    """Descends under clause weights of its own, and at a local optimum raises those of falsified clauses."""
+class ClauseWeighting(lsopt.LocalSearch):
+    """Descends under clause weights of its own, and at a local optimum raises those of violated clauses.
+
+    A step flips one of the search's own bits. The episode's bits follow only where they lose nothing.
+    """
 
     name = "clause-weighting"
     requires = frozenset({"bits", "clauses"})
     reads_structure = True
-    parameters = ("rise", "memory")
+    parameters = NAMES
+    settings: Literal["learned", "hand-set"] = lsopt.option(
+        "learned", "Where the options left on auto get their values, which depend on the kind of formula."
+    )
     rise: float | None = lsopt.option(
-        None, "What a falsified soft clause gains, over its own weight; auto tunes it.", above=0, maximum=100
+        None, "What a violated soft clause gains, over its own weight.", above=0, maximum=100
     )
     memory: float | None = lsopt.option(
-        None, "Rises per clause after which they all fade by half; auto tunes it.", above=0, maximum=10_000
+        None, "Rises per soft clause after which they all fade by half.", above=0, maximum=10_000
+    )
+    raised: float | None = lsopt.option(
+        None, "The most soft clauses that rise at a local optimum.", minimum=1, maximum=10_000
+    )
+    sample: float | None = lsopt.option(
+        None, "The improving flips that a step compares.", minimum=1, maximum=10_000
+    )
+    walk: float | None = lsopt.option(
+        None, "The chance to leave a local optimum by a random literal, not the best.", minimum=0, maximum=1
+    )
+    hard_rise: float | None = lsopt.option(
+        None, "What a violated hard clause gains, over what an average soft one does.", above=0, maximum=1e4
+    )
+    growth: float | None = lsopt.option(
+        None, "The share by which the soft clauses' multiplier grows, beside adding 1.", minimum=0, maximum=1
+    )
+    patience: float | None = lsopt.option(
+        None, "Steps per variable without a better solution before the first restart.", above=0, maximum=1e9
     )
 
+    def with_options(self, values: Any) -> np.ndarray:
+        """These values, but for those that an option sets."""
+        given = (getattr(self, name) for name in self.parameters)
+        return np.array([value if own is None else own for own, value in zip(given, values, strict=True)])
+
     def grid(self, size: int) -> np.ndarray:
-        rises = [self.rise] if self.rise else [0.1, 0.3, 1.0]
-        memories = [self.memory] if self.memory else [0.05, 0.2, 1.0, 5.0]
-        return np.array([(rise, memory) for rise in rises for memory in memories])
+        return np.unique([self.with_options(row) for row in TABLES[self.settings].values()], axis=0)
 
     def untuned(self, instance: lsopt.Instance) -> np.ndarray:
-        return np.array([self.rise or 0.6, self.memory or 1.0])
+        return self.with_options(TABLES[self.settings][kind_of_formula(instance)])
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        """`rising` lists every variable whose gain is positive, and some whose gain was.
-
-        `p.spare_list` lists falsified clauses in the same lazy way, and `p.spare_weights` has the weights.
-        """
-        counts = dict.fromkeys(("rising_count", "falsified_count", "rises"), (np.int64, 1))
-        return counts | {
-            "gains": (np.int64, shape.size),
-            "flipped_at": (np.int64, shape.size),
-            "rising": (np.int32, shape.size + 1),
-            "listed": (np.int8, shape.size),
-            "soft_scale": (np.float64, 1),
-        }
-
-    def weight(self, p: Any, s: Any, clause: int) -> Any:
-        return p.spare_weights[clause]
-
-    def credit(self, p: Any, s: Any, variable: int, amount: Any) -> None:
-        s.gains[variable] += amount
-        if (s.gains[variable] > 0) & (s.listed[variable] == 0):
-            s.listed[variable] = 1
-            s.rising[s.rising_count[0]] = variable
-            s.rising_count[0] += 1
-
-    def start(self, p: Any, s: Any) -> None:
-        soft = 0
-        for clause in range(len(p.weights)):
-            soft += p.weights[clause] != p.penalty
-        s.soft_scale[0] = _UNIT * soft / max(1, p.penalty - 1)
-        for clause in range(len(p.weights)):
-            self.add_weight(p, s, clause, _base_weight(p, s, clause))
-            _note_if_falsified(p, s, clause)
-
-    def add_weight(self, p: Any, s: Any, clause: int, amount: int) -> None:
-        p.spare_weights[clause] += amount
-        self.add_clause(p, s, clause, amount)
+        """`falsifying` is the range of `p.literals` that the next steps make false."""
+        counts = dict.fromkeys(("tries", "best_value", "restart_at", "patience"), (np.int64, 1))
+        works = dict.fromkeys(("merge_at", "harden_at"), (np.float64, 1))
+        parts = (WALKER, weighting, merging, propagation)
+        arrays = {name: array for part in parts for name, array in part.state(shape).items()}
+        return arrays | counts | works | {"falsifying": (np.int64, 2)}
 
     def choose(self, p: Any, s: Any) -> int:
-        best = _best_rising(p, s)
-        if best != lsopt.STAY:
-            return best
-        clause = self.raise_weights(p, s)
-        if clause < 0:
-            return lsopt.below(p, p.n)
-        first, stop = p.starts[clause], p.starts[clause + 1]
-        best = p.literals[first + lsopt.below(p, stop - first)] >> 1
-        if lsopt.below(p, 100):
-            lsopt.looked(p, stop - first)
-            for k in range(first, stop):
-                best = _better(s, best, p.literals[k] >> 1)
-        return best
-
-    def raise_weights(self, p: Any, s: Any) -> int:
-        """Raise falsified clauses, and return one at random, a hard one if it meets any, or -1."""
-        if s.rises[0] > p.params[1] * len(p.weights):
-            s.rises[0] = 0
-            for clause in range(len(p.weights)):
-                excess = p.spare_weights[clause] - _base_weight(p, s, clause)
-                if excess:
-                    self.add_weight(p, s, clause, excess // 2 - excess)
-        chosen, chosen_hard, met = -1, False, 0
-        while met < min(_RAISED, s.falsified_count[0]):
-            place = met + lsopt.below(p, s.falsified_count[0] - met)
-            clause = p.spare_list[place]
-            if p.true_count[clause]:
-                s.falsified_count[0] -= 1
-                p.spare_list[place] = p.spare_list[s.falsified_count[0]]
-                p.spare_flags[clause] = 0
-                continue
-            p.spare_list[place], p.spare_list[met] = p.spare_list[met], clause
-            met += 1
-            hard = p.weights[clause] == p.penalty
-            if chosen < 0 or (hard and not chosen_hard):
-                chosen, chosen_hard = clause, hard
-        for place in range(met):
-            clause = p.spare_list[place]
-            if p.weights[clause] == p.penalty:
-                self.add_weight(p, s, clause, _UNIT)
-                s.rises[0] += 1
-            elif not chosen_hard:
-                self.add_weight(p, s, clause, int(_base_weight(p, s, clause) * p.params[0]) + 1)
-                s.rises[0] += 1
-        return chosen
-
-    def moved(self, p: Any, s: Any, move: int) -> None:
-        s.flipped_at[move] = p.step[0] + 1
-        self.follow_flip(p, s, move)
-        now_false = 2 * move + 1 - p.bits[move]
-        for use in range(p.use_start[now_false], p.use_start[now_false + 1]):
-            _note_if_falsified(p, s, p.use_clause[use])
-
-
-def _base_weight(p: Any, s: Any, clause: int) -> int:
-    return _UNIT if p.weights[clause] == p.penalty else int(p.weights[clause] * s.soft_scale[0])
-
-
-def _note_if_falsified(p: Any, s: Any, clause: int) -> None:
-    if p.true_count[clause] == 0 and not p.spare_flags[clause] and p.weights[clause] > 0:
-        p.spare_flags[clause] = 1
-        p.spare_list[s.falsified_count[0]] = clause
-        s.falsified_count[0] += 1
-
-
-def _better(s: Any, a: int, b: int) -> int:
-    """The variable with the higher gain, or else the one flipped longer ago."""
-    tied_and_older = (s.gains[b] == s.gains[a]) & (s.flipped_at[b] < s.flipped_at[a])
-    return b if (s.gains[b] > s.gains[a]) | tied_and_older else a
-
-
-def _best_rising(p: Any, s: Any) -> int:
-    """The best of a sample of the improving flips, or STAY if there is none."""
-    best, met = lsopt.STAY, 0
-    while met < min(_SAMPLE, s.rising_count[0]):
-        place = met if s.rising_count[0] <= _SAMPLE else lsopt.below(p, s.rising_count[0])
-        variable = s.rising[place]
-        lsopt.looked(p, 1)
-        if s.gains[variable] > 0:
-            best = variable if best < 0 else _better(s, best, variable)
-            met += 1
+        if p.value[0] != s.best_value[0]:
+            s.best_value[0], s.restart_at[0] = p.value[0], p.step[0] + s.patience[0]
+        # A clause that weighs as much as the best solution's violated ones is hard for any better solution.
+        hard_from = max(1, min(p.penalty, p.ceiling - p.value[0]))
+        hardening = hard_from <= s.heaviest_soft[0] and p.work_done[0] >= s.harden_at[0]
+        if hardening or p.step[0] >= s.restart_at[0] or s.multiplier[0] > weighting.LARGEST_MULTIPLIER:
+            s.hard_from[0] = hard_from
+            self.restart(p, s, hardening)
         else:
-            s.rising_count[0] -= 1
-            s.rising[place] = s.rising[s.rising_count[0]]
-            s.listed[variable] = 0
+            weighting.reweigh_if_due(p, s)
+            variable = _next_to_falsify(p, s)
+            if variable == NONE:
+                variable = best_improving(p, s, max(1, int(p.params[SAMPLE])))
+            if variable == NONE:
+                if p.work_done[0] >= s.merge_at[0]:
+                    return _merge(p, s)
+                variable = _way_out(p, s, weighting.raise_violated(p, s))
+            WALKER.flip(p, s, variable)
+        if s.value[0] <= p.value[0]:
+            return lsopt.STAY
+        merging.take_all(p, s)
+        return lsopt.QUEUED
+
+    def restart(self, p: Any, s: Any, hardening: bool) -> None:
+        """Begin a try with new weights, from the best solution or from unit propagation."""
+        from_best = p.given_start != 0 if s.tries[0] == 0 else hardening or lsopt.below(p, 2) == 0
+        if from_best:
+            for i in range(p.n):
+                s.bits[i] = p.bits[i]
+        else:
+            propagation.propagate(p, s)
+        WALKER.restart(p, s)
+        s.tries[0] += not hardening
+        cycle, place = (s.tries[0] - 1) // _CYCLE, (s.tries[0] - 1) % _CYCLE
+        tiered = weighting.restart(p, s, min(place, weighting.FOCUSED))
+        patience = float(p.params[PATIENCE]) * (1 + cycle)
+        if s.exploring[0]:
+            patience = _SHORT_PATIENCE * (1 + cycle)
+        elif tiered:
+            patience = min(patience, _SHORT_PATIENCE * (1 + cycle) ** 2)
+        s.patience[0] = int(patience * p.n) + 100
+        s.restart_at[0] = p.step[0] + s.patience[0]
+        work = _RESTART_WORK * (len(p.literals) + p.n)
+        lsopt.spend(p, work)
+        s.harden_at[0] = p.work_done[0] + _HARDENING_PAUSE * work
+
+
+def _merge(p: Any, s: Any) -> int:
+    began = p.work_done[0]
+    merging.take_good_groups(p, s)
+    s.merge_at[0] = p.work_done[0] + _MERGE_PAUSE * (p.work_done[0] - began + 10)
+    return lsopt.QUEUED
+
+
+def _way_out(p: Any, s: Any, clause: int) -> int:
+    """The variable whose flip leaves a local optimum, by mending this violated clause."""
+    if clause == NONE:
+        return lsopt.below(p, p.n)
+    first, stop = p.starts[clause], p.starts[clause + 1]
+    lsopt.spend(p, clause_work(p, clause))
+    if p.weights[clause] < 0:  # no single flip need gain anything, so all are made in a row
+        s.falsifying[0], s.falsifying[1] = first, stop
+        return _next_to_falsify(p, s)
+    best = np.int64(p.literals[first + lsopt.below(p, stop - first)] >> 1)
+    if lsopt.uniform(p) >= p.params[WALK]:
+        lsopt.looked(p, stop - first)
+        for k in range(first, stop):
+            best = better(s, best, np.int64(p.literals[k] >> 1))
     return best
+
+
+def _next_to_falsify(p: Any, s: Any) -> int:
+    while s.falsifying[0] < s.falsifying[1]:
+        literal = p.literals[s.falsifying[0]]
+        s.falsifying[0] += 1
+        if s.bits[literal >> 1] == literal & 1:
+            return np.int64(literal >> 1)
+    return NONE

@@ -1,0 +1,56 @@
+"""Learn the parameters of `clause-weighting` with CMA-ES, on generated formulas only.
+
+It prints the table LEARNED of lsopt_plugins/clauses/settings.py. Budgets are counted, so it repeats exactly.
+"""
+
+import argparse
+
+import lsopt
+
+RANDOM = ["n=400,ratio=6", "n=300,k=2,ratio=5", "n=400,ratio=4.4", "n=200,k=4,ratio=16"]
+PARTIAL = [
+    "family=covering,n=600,ratio=2,k=5",
+    "family=covering,n=600,ratio=1,k=20",
+    "family=clique,n=400,ratio=15",
+    "family=clique,n=800,ratio=3",
+    "family=timetable,n=600,k=6,ratio=7",
+    "n=300,ratio=7,hard=0.45",
+]
+KINDS = {
+    "unweighted": RANDOM,
+    "weighted": [f"{options},weighted=true" for options in RANDOM],
+    "unweighted partial": PARTIAL,
+    "weighted partial": [f"{options},weighted=true" for options in PARTIAL],
+}
+# Episodes are too short to restart, and without hard clauses two more parameters have no effect.
+FIXED, FIXED_WITHOUT_HARD = "settings=hand-set,patience=1000", ",hard_rise=1,growth=0.0007"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="*", default=list(KINDS), help="rows of the table")
+    parser.add_argument("--generations", type=int, default=25)
+    parser.add_argument("--work", type=float, default=2.5e7, help="of an episode")
+    parser.add_argument("--threads", type=int)
+    options = parser.parse_args()
+    for kind in options.kinds:
+        families = len(KINDS[kind])
+        result = lsopt.run(
+            [f"maxsat:{each}" for each in KINDS[kind]],
+            search=f"clause-weighting:{FIXED}{'' if 'partial' in kind else FIXED_WITHOUT_HARD}",
+            optimizer="cma-es:sigma=0.6,population=10",
+            generations=options.generations,
+            batch=families,
+            work=options.work,
+            train_instances=8 * families,
+            validation_instances=3 * families,
+            test_instances=families,
+            restarts=1,
+            baseline=False,
+            threads=options.threads,
+        )
+        print(f'    "{kind}": ({", ".join(f"{value:.3g}" for value in result.runs[0].weights)}),', flush=True)
+
+
+if __name__ == "__main__":
+    main()

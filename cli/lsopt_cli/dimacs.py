@@ -1,0 +1,85 @@
+"""`lsopt solve --dimacs`: the lines and exit codes of the MaxSAT Evaluation."""
+
+import contextlib
+import os
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+
+import click
+
+import lsopt
+
+EXIT_CODES = {"UNKNOWN": 0, "SATISFIABLE": 10, "UNSATISFIABLE": 20, "OPTIMUM FOUND": 30}
+_GRACE_SECONDS = 0.5  # for the search to end by itself after a signal. The Evaluation allows one second
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Answer:
+    """Prints an `o` line for each better solution, then the `s` and `v` lines once."""
+
+    def __init__(self) -> None:
+        self._best: lsopt.Solution | None = None
+        self._lock = threading.Lock()
+        self._finished = threading.Event()
+
+    def improved(self, best: "lsopt.Solution") -> None:
+        with self._lock:
+            self._best = best
+            if best.feasible and not self._finished.is_set():
+                _print(f"o {best.objective_text}")
+
+    def finish(self, solution: "lsopt.Solution", comment: str) -> int:
+        """Print the answer, and return its exit code."""
+        with self._lock:
+            self._finished.set()
+            return _print_answer(solution, comment)
+
+    @contextlib.contextmanager
+    def ready_for_signals(self) -> Iterator[None]:
+        """Answer soon after Ctrl-C or SIGTERM, even if the main thread is reading or compiling.
+
+        Python runs a signal's handler only when that thread gets to it, but writes to a socket at once.
+        """
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        receiver, sender = socket.socketpair()
+        sender.setblocking(False)
+        handlers = {number: signal.signal(number, lambda *_: None) for number in _SIGNALS}
+        previous = signal.set_wakeup_fd(sender.fileno())
+        threading.Thread(target=self._answer_if_late, args=(receiver,), daemon=True).start()
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(previous)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            sender.close()
+
+    def _answer_if_late(self, receiver: socket.socket) -> None:
+        with receiver:
+            while (received := receiver.recv(1)) and received[0] not in _SIGNALS:
+                pass
+        if received and not self._finished.wait(_GRACE_SECONDS):
+            with self._lock:
+                if not self._finished.is_set():
+                    os._exit(_print_answer(self._best, "Interrupted."))
+
+
+def _print_answer(solution: "lsopt.Solution | None", comment: str) -> int:
+    if solution and solution.feasible:
+        status, values = "OPTIMUM FOUND" if solution.optimal else "SATISFIABLE", f"\nv {solution.text}"
+    else:
+        # At its bound, a formula is still infeasible only if it has an empty hard clause.
+        refuted = solution and solution.stopped in ("infeasible", "bound")
+        status, values = "UNSATISFIABLE" if refuted else "UNKNOWN", ""
+    _print(f"c {comment}\ns {status}{values}")
+    return EXIT_CODES[status]
+
+
+def _print(lines: str) -> None:
+    """A reader that has gone, such as `head`, must not end the search before its solution is written."""
+    with contextlib.suppress(BrokenPipeError):
+        click.echo(lines)
