@@ -14,7 +14,7 @@ import numpy as np
 from lsopt.catalog.defaults import default
 from lsopt.data.fingerprints import digest
 from lsopt.errors import InputError, LsoptError
-from lsopt.files import PathLike
+from lsopt.files import PathLike, visible_files
 from lsopt.interfaces.search import LocalSearch
 from lsopt.reports.groups import Entry, Group
 from lsopt.results import storage
@@ -110,10 +110,9 @@ def _each(sources: Sources) -> Iterator[Path | Result]:
         path = Path(source)
         if not path.exists():
             raise InputError(f"{path}: no such file or folder.")
-        files = [path]
-        if path.is_dir():
-            files = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in (".h5", ".hdf5")]
-        for file in files:
+        for file in visible_files(path):
+            if file != path and file.suffix.lower() not in (".h5", ".hdf5"):
+                continue
             if (real := file.resolve()) not in seen:
                 seen.add(real)
                 yield file

@@ -168,6 +168,9 @@ class Settings(Mapping[str, Any]):
         """A copy with other values for some flat names. None removes a setting."""
         return self.from_flat(self._flat | dict(changes))
 
+    def __ror__(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(defaults) | self._flat
+
 
 def spec_of(given: Any) -> str | None:
     """The spec of a plugin that may be given as text, a class or an object."""
