@@ -19,6 +19,16 @@ A spec is `name[:option=value,...]`. `lsopt plugins show NAME` prints the same f
 
 ## Hooks
 """
+DEFAULTS = """\
+## Defaults
+
+Where the user names no plugin, lsopt takes the first in this table that suits the problem. Installing a
+package changes none. The baseline is the search that results are set beside. Gradient trainers use the
+sampler if the head has no distribution. The local parts apply if the head sweeps or the network is
+recurrent.
+
+| For the | lsopt takes |
+|---|---|"""
 
 
 def escaped(text: str) -> str:
@@ -27,9 +37,16 @@ def escaped(text: str) -> str:
 
 def hook_lines() -> Iterator[str]:
     for name, hook in vars(hooks).items():
-        if hasattr(hook, f"{hooks.PROJECT}_spec"):
+        if hasattr(hook, f"{hooks.PROJECT}_spec") and hook is not hooks.lsopt_defaults:
             signature = str(inspect.signature(hook)).replace("lsopt.interfaces.plugin.", "")
             yield f"`@lsopt.hookimpl def {name}{signature}`\n\n{inspect.getdoc(hook)}\n"
+
+
+def default_lines() -> Iterator[str]:
+    yield DEFAULTS
+    for purpose, names in lsopt.installed().defaults.items():
+        yield f"| {purpose} | {', '.join(f'`{name}`' for name in names)} |"
+    yield ""
 
 
 def plugin_lines(plugin: dict[str, Any]) -> Iterator[str]:
@@ -47,7 +64,7 @@ def plugin_lines(plugin: dict[str, Any]) -> Iterator[str]:
 
 
 def render() -> str:
-    lines = [OPENING, *hook_lines()]
+    lines = [OPENING, *hook_lines(), *default_lines()]
     builtins = [plugin for plugin in lsopt.installed().describe() if plugin["package"] == "lsopt"]
     for kind, plugins in itertools.groupby(builtins, lambda plugin: plugin["kind"]):
         lines.append(f"## {kind.capitalize()} plugins\n")

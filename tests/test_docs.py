@@ -18,6 +18,13 @@ def scratch(tmp_path, monkeypatch):
     lsopt.installed.cache_clear()  # forget what the code registered
 
 
+def run_blocks(page):
+    text, names = (DOCS / page).read_text(encoding="utf-8"), {"__name__": "page"}
+    for block in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        exec(compile("\n" * text.count("\n", 0, block.start(1)) + block[1], DOCS / page, "exec"), names)
+    return names
+
+
 def numbers(text):
     return [float(number) for number in re.findall(r"(?:mean=|best: |to )(-?[\d.]+)", text)]
 
@@ -30,15 +37,21 @@ def numbers(text):
         ("formats.md", ["edgelist ['Ann', 'Bob', 'Cy']", "\n5\n-3\n12\n-4\n"]),
         ("results.md", ["tabu:rng=fresh"]),
         ("solve.md", ["-3 [0 1]", "4 True", "-3.0"]),
-        ("plugin-api.md", ["Estimate(mean=0.7"]),
+        ("compiled-code.md", ["Estimate(mean=0.7"]),
     ],
 )
 def test_the_python_blocks_run(page, printed, capsys):
-    text, names = (DOCS / page).read_text(encoding="utf-8"), {"__name__": "page"}
-    for block in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
-        exec(compile("\n" * text.count("\n", 0, block.start(1)) + block[1], DOCS / page, "exec"), names)
+    run_blocks(page)
     output = capsys.readouterr().out
     assert [words for words in printed if words not in output] == []
+
+
+def test_the_api_page_has_a_conforming_example_of_every_kind(capsys):
+    examples = [item for item in run_blocks("plugin-api.md").values() if isinstance(item, type)]
+    assert "Objective: -2" in capsys.readouterr().out
+    assert {example.kind for example in examples} == {plugin.kind for plugin in lsopt.installed().packages}
+    for example in examples:
+        lsopt.testing.assert_conforms(example, devices=())
 
 
 @pytest.mark.parametrize(
@@ -56,7 +69,7 @@ def test_the_reference_is_current():
 
 def first_column(heading):
     section = (
-        (DOCS / "plugin-api.md").read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+        (DOCS / "compiled-code.md").read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
     )
     return set(re.findall(r"`(\w+)", " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))))
 
@@ -65,7 +78,8 @@ def test_the_tables_list_the_real_fields_and_primitives():
     fields = set()
 
     class Spy(lsopt.LocalSearch):
-        name, looks_ahead = "spy", True
+        name = "spy"
+        looks_ahead = uses_structure = True
 
         def choose(self, p, s):
             fields.update(p._fields)
@@ -73,7 +87,8 @@ def test_the_tables_list_the_real_fields_and_primitives():
 
     lsopt.evaluate(Spy, "nk:n=3,k=1", test_instances=1, restarts=1, device="debug")
     its_own = {"links", "tables", "use_start", "use_table", "use_mask", "width", "rows", "changes"}
-    assert first_column("The fields of `p`") == fields - its_own | {"observation"}
+    assert first_column("The fields of `p`") == fields - its_own | {"link_pairs"}
+    assert set(lsopt.Fields.__annotations__) == fields - its_own | {"link_pairs", "observation"}
     public = {name: getattr(lsopt, name) for name in lsopt.__all__}
     primitives = {
         name for name, item in public.items() if getattr(item, "__module__", "") == "lsopt.primitives"
