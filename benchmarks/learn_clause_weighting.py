@@ -7,14 +7,14 @@ import argparse
 
 import lsopt
 
-RANDOM = ["n=400,ratio=6", "n=300,k=2,ratio=5", "n=400,ratio=4.4", "n=200,k=4,ratio=16"]
+RANDOM = ["n=1000,ratio=6", "n=600,k=2,ratio=5", "n=1000,ratio=4.4", "n=300,k=4,ratio=16"]
 PARTIAL = [
-    "family=covering,n=600,ratio=2,k=5",
-    "family=covering,n=600,ratio=1,k=20",
-    "family=clique,n=400,ratio=15",
-    "family=clique,n=800,ratio=3",
-    "family=timetable,n=600,k=6,ratio=7",
-    "n=300,ratio=7,hard=0.45",
+    "family=covering,n=1200,ratio=2,k=5",
+    "family=covering,n=600,ratio=3,k=15",
+    "family=clique,n=600,ratio=15",
+    "family=clique,n=2000,ratio=3",
+    "family=timetable,n=600,k=6,ratio=6",
+    "family=timetable,n=1200,k=12,ratio=10",
 ]
 KINDS = {
     "unweighted": RANDOM,
@@ -29,8 +29,8 @@ FIXED, FIXED_WITHOUT_HARD = "settings=hand-set,patience=1000", ",hard_rise=1,gro
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=list(KINDS), help="rows of the table")
-    parser.add_argument("--generations", type=int, default=25)
-    parser.add_argument("--work", type=float, default=2.5e7, help="of an episode")
+    parser.add_argument("--generations", type=int, default=20)
+    parser.add_argument("--work", type=float, default=3e7, help="of an episode")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     for kind in options.kinds:
@@ -38,7 +38,7 @@ def main() -> None:
         result = lsopt.run(
             [f"maxsat:{each}" for each in KINDS[kind]],
             search=f"clause-weighting:{FIXED}{'' if 'partial' in kind else FIXED_WITHOUT_HARD}",
-            optimizer="cma-es:sigma=0.6,population=10",
+            optimizer="cma-es:sigma=0.4,population=10",
             generations=options.generations,
             batch=families,
             work=options.work,

@@ -93,6 +93,10 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         broken = np.array([self.violations(instance, row) for row in bits])
         return super().scores(instance, bits) - broken * (float(instance.data["penalty"]) * instance.unit)
 
+    def return_scale(self, instance: lsopt.Instance) -> float:
+        """Where hard clauses make up the gains, a return is the cost as a share of all soft weight."""
+        return super().return_scale(instance) if self.family == "random" else 1 / instance.data["penalty"]
+
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
         """Annealing is often the better of the two, but only where no clause is hard."""
         return ("clause-weighting",) if instance.model.hard.any() else ("clause-weighting", "annealing")

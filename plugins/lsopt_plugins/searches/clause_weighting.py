@@ -26,6 +26,8 @@ class ClauseWeighting(lsopt.LocalSearch):
     requires = frozenset({"bits", "clauses"})
     reads_structure = True
     parameters = NAMES
+    # On small formulas larger values cost little, so a trainer would drift to them.
+    bounds = {"raised": (0.5, 200), "sample": (1, 150), "walk": (0, 0.6)}
     settings: Literal["learned", "hand-set"] = lsopt.option(
         "learned", "Where the options left on auto get their values, which depend on the kind of formula."
     )
