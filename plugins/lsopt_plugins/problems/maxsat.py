@@ -14,7 +14,7 @@ from lsopt_plugins.sat.solver import SatSolver
 class MaxSAT(_sparse.SparseProblem, ClauseGains):
     """MaxSAT: satisfy every hard clause, and falsify the least weight of soft ones.
 
-    The fields that searches can read are listed in `lsopt_plugins.clauses`.
+    The fields that searches can read are listed under Clauses in docs/plugin-api.md.
     """
 
     name = "maxsat"

@@ -11,7 +11,8 @@ import numpy as np
 from lsopt_plugins.sat.best import Best
 from lsopt_plugins.sat.oracle import Job, Oracle
 
-_CONFLICTS = 1000  # for one goal
+_CONFLICTS = 300  # for one goal
+_FIRST_CONFLICTS = 10_000  # for a first solution, between looks at whether another search has one
 _ORDER_NOISE = 0.5
 
 
@@ -26,16 +27,23 @@ class PolaritySearch:
         yield from self._oracle.load()
         self._move_to(self._best.values, self._best.cost)
         while self._best.cost == math.inf:
-            answer = yield from self._oracle.solve([], _CONFLICTS)
+            answer = yield from self._oracle.solve([], _FIRST_CONFLICTS)
             if answer:
                 self._best.offer(self._oracle.model())
             elif answer is False:
                 self._best.lower_bound = math.inf
         while True:
             yield
-            self._move_to(self._best.values, self._best.cost)
-            yield from self._descend([])
-            yield from self._fix_one_by_one()
+            for _ in self._improve_best():
+                known = self._best.cost
+                yield
+                if self._best.cost < known:  # another search has found a better start meanwhile
+                    break
+
+    def _improve_best(self) -> Job[None]:
+        self._move_to(self._best.values, self._best.cost)
+        yield from self._descend([])
+        yield from self._fix_one_by_one()
 
     def _fix_one_by_one(self) -> Job[None]:
         """Go through the goals, heavy ones first, and hold on to each that can be had beside those before."""
