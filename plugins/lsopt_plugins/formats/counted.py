@@ -8,11 +8,11 @@ import lsopt
 from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.constants import Constants, constants_of, unapplied_note
 from lsopt_plugins.formats.detection import BuiltInFormat
-from lsopt_plugins.formats.entries import Entries, check_writable
+from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.lines import MAX_ENTRIES, MAX_VARIABLES, Header, numbers_of
 from lsopt_plugins.formats.sizes import counted_entries
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import decimals, entry_lines, merged
+from lsopt_plugins.formats.writing import check_kind, decimals, entry_lines, merged, writable
 from lsopt_plugins.models import Graph, Quadratic
 
 
@@ -33,7 +33,7 @@ def _symmetric_reading(
 
 
 def _write_symmetric(model: Quadratic, format_name: str) -> str:
-    check_writable(model, format_name)
+    model = writable(model, format_name)
     matrix = merged(model, format_name, halved=True)
     return f"{model.n} {len(matrix)}\n{entry_lines(np.array(list(matrix)) + 1, matrix.values())}"
 
@@ -53,6 +53,7 @@ class MaxCut(BuiltInFormat):
         return objects.graph(given)
 
     def write(self, model: Graph) -> str:
+        check_kind(model, Graph, self.name)
         return f"{model.n} {len(model.edges)}\n{entry_lines(model.edges + 1, decimals(model.weights))}"
 
 

@@ -120,7 +120,7 @@ def _headerless(text: lsopt.Text) -> set[str]:
             return {text.ending[1:]}
     table, constants = table_of(text), _constants(text)
     if constants and constants.vartype and len(lines[0].split()) <= 3:
-        return {"coo"}
+        return {"ising" if text.ending == ".ising" else "coo"}
     if table.is_graph:
         return {"edgelist"}
     rows, clauses = table.first_rows(), _clause_formats(text)

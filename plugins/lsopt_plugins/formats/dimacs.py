@@ -10,7 +10,7 @@ import lsopt
 from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.lines import MAX_VARIABLES, NUMBER, Header, first_lines, without_comment_lines
 from lsopt_plugins.formats.tokens import Tokens, exact_number
-from lsopt_plugins.formats.writing import decimals, describe, rows
+from lsopt_plugins.formats.writing import check_kind, decimals, describe, rows
 from lsopt_plugins.models import Clauses, Weights
 
 _END_MARK = re.compile(r"\n[ \t]*+%")
@@ -100,6 +100,7 @@ class CNF(BuiltInFormat):
         return [_read(_tokens(text, header.end), header, n, None)]
 
     def write(self, model: Clauses) -> str:
+        check_kind(model, Clauses, self.name)
         if model.hard.any() or (model.weights.values != model.weights.denominator).any():
             raise lsopt.InputError("Format cnf cannot hold weights or hard clauses; use wcnf.")
         return f"p cnf {model.n} {len(model.hard)}\n{_clause_lines(model, [''] * len(model.hard))}"
@@ -124,6 +125,7 @@ class WCNF(BuiltInFormat):
         return [_read(_tokens(text, header.end, "h"), header, n, exact_number(top) if top else math.inf)]
 
     def write(self, model: Clauses) -> str:
+        check_kind(model, Clauses, self.name)
         weights = decimals(model.weights)
         header, top = "", "h"
         # Only the older dialect's header keeps unused last variables. It also marks a file as wcnf when

@@ -10,12 +10,12 @@ import lsopt
 from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.constants import Constants, constants_of, exact
 from lsopt_plugins.formats.detection import BuiltInFormat
-from lsopt_plugins.formats.entries import Entries, check_writable
+from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_finite, is_whole
 from lsopt_plugins.formats.libraries import naming, reported
 from lsopt_plugins.formats.lines import Header, numbers_of
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import entry_lines, merged
+from lsopt_plugins.formats.writing import entry_lines, merged, writable
 from lsopt_plugins.models import Quadratic, Weights
 
 
@@ -45,7 +45,7 @@ class Qbsolv(BuiltInFormat):
         return [readings.quadratic(n, pairs, weights, *notes, constants=constants_of(text))]
 
     def write(self, model: Quadratic) -> str:
-        check_writable(model, self.name)
+        model = writable(model, self.name)
         matrix = merged(model, self.name)
         pairs = sorted(matrix, key=lambda pair: pair[0] != pair[1])
         couplers = sum(i != j for i, j in pairs)

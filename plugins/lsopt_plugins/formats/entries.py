@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import lsopt
 from lsopt_plugins.formats.readings import Labels
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.models import Quadratic, Weights
+from lsopt_plugins.models import Weights
 
 
 @dataclass(frozen=True)
@@ -79,11 +78,3 @@ class Entries:
         """The words that tell the user of repeated pairs, and of what became of them."""
         repeats = self.repeats(ordered)
         return "repeated pairs {}: {:,}, first line {} to line {}".format(effect, *repeats) if repeats else ""
-
-
-def check_writable(model: Quadratic, format_name: str, spins: bool = False) -> None:
-    """Refuse a model that a format would change."""
-    if model.offset or (model.spin and not spins):
-        raise lsopt.InputError(
-            f"Format {format_name} cannot hold {'an offset' if model.offset else 'spins'}."
-        )

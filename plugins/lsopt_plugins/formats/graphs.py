@@ -14,7 +14,7 @@ from lsopt_plugins.formats.labelled import labelled_entries
 from lsopt_plugins.formats.lines import Header, line_at, numbers_of, quote
 from lsopt_plugins.formats.tables import table_of
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import decimals
+from lsopt_plugins.formats.writing import check_kind, decimals
 from lsopt_plugins.models import Graph
 
 _NODE_LINE = re.compile(r"\n[ \t]*+[nv][ \t].*", re.IGNORECASE)
@@ -93,6 +93,7 @@ class DimacsGraph(BuiltInFormat):
         return [readings.graph(n, edges, weights, note, ignored)]
 
     def write(self, model: Graph) -> str:
+        check_kind(model, Graph, self.name)
         edges, weights = np.sort(model.edges) + 1, decimals(model.weights)
         plain = all(weight == 1 for weight in weights) and len(np.unique(edges, axis=0)) == len(edges)
         ends = ("" if plain else f" {weight:f}" for weight in weights)

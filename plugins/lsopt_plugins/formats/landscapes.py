@@ -14,6 +14,7 @@ from lsopt_plugins.formats.lines import (
     numbers_of,
 )
 from lsopt_plugins.formats.tokens import Tokens
+from lsopt_plugins.formats.writing import check_kind
 from lsopt_plugins.models import Landscape
 
 _OPTIMUM = re.compile(r"\n[ \t]*+optimum[ \t]*+:.*\s*+\Z", re.IGNORECASE)
@@ -67,6 +68,7 @@ class NK(BuiltInFormat):
         return [_reading(links, tokens.values[link_count:].reshape(n, -1), "NK landscape")]
 
     def write(self, model: Landscape) -> str:
+        check_kind(model, Landscape, self.name)
         n, width = model.links.shape
         links, tables = _lines(model.links, model.tables)
         return f"{n} {width - 1}\n{links}\n{tables}\n"
@@ -104,6 +106,7 @@ class RMNK(BuiltInFormat):
         ]
 
     def write(self, model: Landscape) -> str:
+        check_kind(model, Landscape, self.name)
         n, width = model.links.shape
         links, tables = _lines(model.links[:, ::-1], model.tables)
         return f"p rMNK 0 1 {n} {width - 1}\np links\n{links}\np tables\n{tables}\n"

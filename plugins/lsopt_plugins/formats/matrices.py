@@ -104,12 +104,15 @@ class Matrix(MatrixFormat):
         tokens = Tokens(body, 0)
         n, rows = tokens.first_width, len(tokens.line_starts) - 1
         tokens.expect_width(n, "as in the first row")
+        numbers = tokens.numbers(slice(None))
+        if rows == n + 1 and labels is None and np.array_equal(numbers[:n], np.arange(n)):
+            numbers, rows = numbers[n:], n  # the titles that pandas gives to columns that have none
         if not n or rows != n or (labels is not None and len(labels) != n):
             titles = f" under {len(labels):,} titles" if labels is not None else ""
             raise text.error(
                 None, f"a matrix must be square, and this has {rows:,} rows of {n:,} numbers{titles}."
             )
-        return self.saved(text.name, tokens.numbers(slice(None)).reshape(n, n), constants_of(text), labels)
+        return self.saved(text.name, numbers.reshape(n, n), constants_of(text), labels)
 
     def accepts(self, given: Any) -> bool:
         return self.name in objects.candidates(given)

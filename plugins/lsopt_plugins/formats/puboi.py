@@ -10,7 +10,7 @@ import lsopt
 from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_whole
 from lsopt_plugins.formats.lines import MAX_VARIABLES
-from lsopt_plugins.formats.writing import decimals, describe, rows
+from lsopt_plugins.formats.writing import check_kind, decimals, describe, rows
 from lsopt_plugins.models import Polynomial, Weights
 
 _SENSES: dict[str, lsopt.Sense] = {"min": "min", "max": "max"}
@@ -42,8 +42,7 @@ class PUBOi(BuiltInFormat):
         ]
 
     def write(self, model: Polynomial) -> str:
-        if not isinstance(model, Polynomial):  # clauses have the same fields, with another meaning
-            raise lsopt.InputError("Format puboi holds only polynomials.")
+        check_kind(model, Polynomial, self.name)
         terms = zip(decimals(model.weights), rows(model.variables, model.starts), strict=True)
         listed = ",\n".join(f'{{"w": {weight}, "ids": {ids}}}' for weight, ids in terms)
         fields = f'"type": "puboi", "n": {model.n}, "objective": "min"'

@@ -1,5 +1,6 @@
 """Makes the readings that many formats end in, whatever they were read from: graphs and quadratic models."""
 
+import sys
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
@@ -52,6 +53,8 @@ def quadratic(
 ) -> lsopt.Reading:
     """A QUBO or an Ising model. With no `entries`, the weights are a whole matrix, row after row."""
     checked_size(n)
+    if abs(constants.scaled_offset) > sys.float_info.max:
+        raise lsopt.InputError("The offset must stay finite when it is scaled.")
     weights, offset, spin = (
         weights.scaled(constants.scale),
         constants.scaled_offset,

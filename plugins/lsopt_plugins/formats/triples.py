@@ -8,13 +8,13 @@ import lsopt
 from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.constants import constants_of
 from lsopt_plugins.formats.detection import BuiltInFormat
-from lsopt_plugins.formats.entries import Entries, check_writable
+from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.labelled import labelled_entries
 from lsopt_plugins.formats.lines import MAX_VARIABLES, opening
 from lsopt_plugins.formats.sizes import MATRIX_SIZES, SIZES, entries_after, starts_with_matrix_sizes
 from lsopt_plugins.formats.tables import table_of
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import decimals, entry_lines
+from lsopt_plugins.formats.writing import decimals, entry_lines, writable
 from lsopt_plugins.models import Quadratic
 
 
@@ -51,7 +51,7 @@ class Coo(BuiltInFormat):
         return objects.polynomial(given, spin=False)
 
     def write(self, model: Quadratic) -> str:
-        check_writable(model, self.name, spins=True)
+        model = writable(model, self.name, spins=True)
         last = model.n - 1
         # No header gives n, so an unused last variable needs a line of its own.
         padding = "" if last in model.entries else f"{last} {last} 0\n"
@@ -85,7 +85,7 @@ class Ising(BuiltInFormat):
         return objects.polynomial(given, spin=True)
 
     def write(self, model: Quadratic) -> str:
-        check_writable(model, self.name, spins=True)
+        model = writable(model, self.name, spins=True)
         if not model.spin:
             raise lsopt.InputError("Format ising cannot hold bits; use coo.")
         lines = entry_lines(model.entries + 1, decimals(model.weights))

@@ -8,8 +8,27 @@ from decimal import Decimal
 import numpy as np
 
 import lsopt
-from lsopt_plugins.models import Quadratic, Weights
+from lsopt_plugins.models import DenseQuadratic, Quadratic, Weights
 from lsopt_plugins.weights import FLOAT_DIGITS
+
+
+def check_kind(model: object, kind: type, format_name: str) -> None:
+    """Refuse the model of another problem."""
+    if not isinstance(model, kind):
+        raise lsopt.InputError(
+            f"Format {format_name} cannot hold a {type(model).__name__}, only a {kind.__name__}."
+        )
+
+
+def writable(model: Quadratic | DenseQuadratic, format_name: str, spins: bool = False) -> Quadratic:
+    """A quadratic model as a list of entries, unless the format would change it."""
+    model = model.sparse() if isinstance(model, DenseQuadratic) else model
+    check_kind(model, Quadratic, format_name)
+    if model.offset or (model.spin and not spins):
+        raise lsopt.InputError(
+            f"Format {format_name} cannot hold {'an offset' if model.offset else 'spins'}."
+        )
+    return model
 
 
 def decimals(weights: Weights) -> list[Decimal]:

@@ -1,6 +1,8 @@
 """Inputs that can be taken for another problem: each is read as what it is, or the user is asked."""
 
+import contextlib
 import itertools
+import random
 import re
 from fractions import Fraction
 
@@ -164,3 +166,15 @@ def test_labels_are_kept_in_order(read):
 )
 def test_the_description_tells_what_was_done(read, name, note):
     assert note in read(name, CERTAIN[name][0]).description
+
+
+def test_damage_gives_a_message_or_a_sound_model(read):
+    rng = random.Random(0)
+    junk = [*'019 \n-.ehc#%{",;\t\xa0\0', "1e999", "nan", "9" * 5000, ""]
+    for name, (content, *_) in (CERTAIN | DOUBTFUL).items():
+        for _ in range(8):
+            start = rng.randint(0, len(content))
+            damaged = content[:start] + rng.choice(junk) + content[start + rng.choice([0, 1, 3, 99]) :]
+            with contextlib.suppress(lsopt.InputError):
+                model = read(name, damaged).model
+                assert isinstance(model.objective([1] * model.n), int | Fraction)

@@ -46,6 +46,7 @@ SAVERS = {
     "savetxt.txt": np.savetxt,
     "savetxt.csv": lambda path, matrix: np.savetxt(path, matrix, "%d", ",", header="my model"),
     "pandas.csv": lambda path, matrix: pd.DataFrame(matrix).to_csv(path),
+    "no-index.csv": lambda path, matrix: pd.DataFrame(matrix).to_csv(path, index=False),
     "titles.csv": lambda path, matrix: pd.DataFrame(matrix, columns=[*"abcde"]).to_csv(path, index=False),
     "labels.tsv": lambda path, matrix: pd.DataFrame(matrix, [*"abcde"], [*"abcde"]).to_csv(path, sep="\t"),
     "labels.csv": lambda path, matrix: pd.DataFrame(matrix, [*"abcde"], [*"abcde"]).to_csv(path, sep=";"),

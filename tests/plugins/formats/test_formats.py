@@ -221,6 +221,8 @@ def test_writers_refuse_what_they_would_change():
     for name, model in [
         ("qbsolv", Quadratic(2, pair, one, spin=True)),
         ("coo", Quadratic(2, pair, one, offset=1)),
+        ("maxcut", Quadratic(2, pair, one)),
+        ("ising", Quadratic(2, pair, one)),
         ("biqmac", Quadratic(2, pair, Weights.from_array([BIG]))),
         ("cnf", Clauses(1, pair[0], np.array([0]), np.array([True]), one, np.array([True]))),
     ]:
