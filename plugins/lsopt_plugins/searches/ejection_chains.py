@@ -15,10 +15,12 @@ import lsopt
 from lsopt import lanes
 
 # The chain
-_DRAWN_SHARE, _DRAWS = 0.3, 8  # of second flips are drawn at random, so that chains from one bit differ
+_DRAWN_SHARE, _DRAWS = 0.5, 8  # of second flips are drawn at random, so that chains from one bit differ
 _DRAWN_LOSS = 0.5  # a drawn flip may add this share to the loss, at most
 _DEEPENING = 2.0  # a chain ends when its next flip would add this many times its loss
 _REPAIR, _IDLE_FLIPS = 0.02, 8  # it also ends after so many flips that win back less than this share
+_LOOSE_SHARE, _LOOSE_DRAWS = 0.25, 3  # of chains go on only with bits that moved lately, as slack bits do
+_CLOCK_PERIOD = 1 << 31
 _SCAN_PER_LINK = 24  # reading this many gains in a row costs as much as following one link
 
 # The schedule
@@ -32,7 +34,7 @@ _SHORT_SHARE = 0.1  # of the budget: anneals of doubling length give a good solu
 _ENDLESS = 1 << 60
 
 # Counted work, in nanoseconds
-_KICK_WORK, _PICK_WORK, _DRAW_WORK, _LINK_WORK, _COPY_WORK = 30.0, 15.0, 3.0, 2.0, 0.05
+_KICK_WORK, _PICK_WORK, _DRAW_WORK, _LINK_WORK, _COPY_WORK = 35.0, 15.0, 3.0, 2.0, 0.05
 
 
 class EjectionChains(lsopt.LocalSearch):
@@ -53,11 +55,14 @@ class EjectionChains(lsopt.LocalSearch):
 
     def grid(self, size: int) -> np.ndarray:
         hots = [self.hot] if self.hot else [0.03, 0.1, 0.3]
-        colds = [self.cold] if self.cold else [0.0002, 0.001, 0.005]
+        colds = [self.cold] if self.cold else [0.0001, 0.0005, 0.0025]
         return np.array(list(itertools.product(hots, colds)))
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        """`before` holds gains as the chain found them, and a value above all gains for the chain's bits."""
+        """`before` holds gains as the chain found them, and a value above all gains for the chain's bits.
+
+        `clock` counts accepted chains. A chain may use the bits whose `moved_at` is `oldest` or later.
+        """
         counts = ("cursor", "sweeps", "length", "depth", "idle_flips", "follows_links", "reached_count")
         reals = ("log_temperature", "share", "began", "allowed_loss")
         value_type = np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64
@@ -65,7 +70,8 @@ class EjectionChains(lsopt.LocalSearch):
             **dict.fromkeys(counts, (np.int64, 1)),
             **dict.fromkeys(reals, (np.float64, 1)),
             **dict.fromkeys(("before", "keys"), (shape.gain_type, shape.size)),
-            **dict.fromkeys(("chain", "reached"), (np.int32, shape.size + 1)),
+            **dict.fromkeys(("chain", "reached", "moved_at"), (np.int32, shape.size + 1)),
+            **dict.fromkeys(("clock", "oldest"), (np.int32, 1)),
             "is_reached": (np.int8, shape.size),
             "first_value": (value_type, 1),
         }
@@ -82,7 +88,7 @@ class EjectionChains(lsopt.LocalSearch):
             gain = p.gains[move]
             if loss - gain <= s.allowed_loss[0]:
                 s.log_temperature[0] -= _COOLING if gain < loss else 0.0
-                s.depth[0] = 0
+                _accept(s, move)
                 return move
             s.idle_flips[0] += gain < _REPAIR * loss
             if s.depth[0] == 0 or (-gain <= _DEEPENING * loss and s.idle_flips[0] <= _IDLE_FLIPS):
@@ -107,10 +113,21 @@ def _first_flip(p: Any, s: Any) -> int:
     # This rise cancels the falls when just the wanted share of chains is accepted with a loss.
     s.log_temperature[0] += _COOLING * s.share[0]
     s.allowed_loss[0] = -math.exp(s.log_temperature[0]) * math.log(1.0 - lsopt.uniform(p))
-    s.first_value[0], s.idle_flips[0] = p.value[0], 0
+    s.first_value[0], s.idle_flips[0], s.oldest[0] = p.value[0], 0, 0
+    if lsopt.uniform(p) < _LOOSE_SHARE:
+        for _ in range(_LOOSE_DRAWS):
+            s.oldest[0] = max(s.oldest[0], s.moved_at[lsopt.below(p, p.n)])
     lsopt.looked(p, 2)
     lsopt.spend(p, _KICK_WORK)
     return move
+
+
+def _accept(s: Any, last: int) -> None:
+    s.clock[0] = (int(s.clock[0]) + 1) % _CLOCK_PERIOD
+    s.moved_at[last] = s.clock[0]
+    for place in range(s.depth[0]):
+        s.moved_at[s.chain[place]] = s.clock[0]
+    s.depth[0] = 0
 
 
 def _extend(p: Any, s: Any, move: int) -> None:
@@ -153,10 +170,15 @@ def _next_flip(p: Any, s: Any) -> int:
         return _best_reached(p, s)
     for i in range(0, p.n, lanes.width()):
         gains = lanes.load(p.gains, i)
-        lanes.store(s.keys, i, lanes.where(gains > lanes.load(s.before, i), gains, p.lowest_gain))
+        usable = (gains > lanes.load(s.before, i)) & (lanes.load(s.moved_at, i) >= s.oldest[0])
+        lanes.store(s.keys, i, lanes.where(usable, gains, p.lowest_gain))
     lsopt.looked(p, p.n)
     move = lsopt.argbest(p, s.keys)
     return move if s.keys[move] > p.lowest_gain else -1
+
+
+def _usable(p: Any, s: Any, bit: int) -> bool:
+    return (p.gains[bit] > s.before[bit]) & (s.moved_at[bit] >= s.oldest[0])
 
 
 def _best_reached(p: Any, s: Any) -> int:
@@ -164,7 +186,7 @@ def _best_reached(p: Any, s: Any) -> int:
     best, best_gain, place = -1, p.lowest_gain, lsopt.below(p, count)  # so that ties break at random
     for _ in range(count):
         bit = s.reached[place]
-        if (p.gains[bit] > s.before[bit]) & (p.gains[bit] > best_gain):
+        if _usable(p, s, bit) & (p.gains[bit] > best_gain):
             best, best_gain = bit, p.gains[bit]
         place = place + 1 if place + 1 < count else 0
     lsopt.looked(p, count)
@@ -181,7 +203,7 @@ def _drawn_flip(p: Any, s: Any) -> int:
         bit = p.linked[first + drawn] if p.has_structure else drawn
         lsopt.looked(p, 1)
         lsopt.spend(p, _DRAW_WORK)
-        if p.gains[bit] > s.before[bit] and p.gains[bit] > worst_gain:
+        if _usable(p, s, bit) and p.gains[bit] > worst_gain:
             return bit
     return -1
 
