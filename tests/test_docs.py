@@ -36,7 +36,7 @@ def numbers(text):
         ("usage.md", ["Estimate(mean=", "(1, 10, 10)"]),
         ("formats.md", ["edgelist ['Ann', 'Bob', 'Cy']", "\n5\n-3\n12\n-4\n"]),
         ("results.md", ["tabu:rng=fresh"]),
-        ("solve.md", ["-3 [0 1]", "4 True", "-3.0"]),
+        ("solve.md", ["-3 [0 1]", "4 True", "{'a': 0, 'b': 1} [-1]", "(100, 2)", "-3.0"]),
         ("compiled-code.md", ["Estimate(mean=0.7"]),
     ],
 )

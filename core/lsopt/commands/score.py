@@ -23,7 +23,7 @@ def score(
     Args:
         instance: What `solve` takes. So are `format`, `index`, `sense` and `problem`.
         solution: A Solution, a sequence or string of 0 and 1, a mapping from labels to values, or a file
-            that holds one of these. The values of spins may be -1 and 1.
+            with such a string, `v` lines or JSON. The values of spins may be -1 and 1.
 
     Returns:
         The solution, with its objective and the number of hard constraints that it breaks.

@@ -33,7 +33,15 @@ class ExactAnswer:
 
 
 class ExactSolver(ABC):
-    """Takes turns with the local search on one instance, in plain Python. See `BitProblem.exact_solver`."""
+    """Takes turns with the local search on one instance, in plain Python. See `BitProblem.exact_solver`.
+
+    Example:
+        >>> class AllOnes(ExactSolver):
+        ...     name = "all-ones"
+        ...
+        ...     def improve(self, turn):
+        ...         return ExactAnswer(np.ones_like(turn.bits))
+    """
 
     name: str
     """How `solve` calls it when it says what it used."""
