@@ -53,7 +53,7 @@ def quadratic(
 ) -> lsopt.Reading:
     """A QUBO or an Ising model. With no `entries`, the weights are a whole matrix, row after row."""
     checked_size(n)
-    if abs(constants.scaled_offset) > sys.float_info.max:
+    if not -sys.float_info.max <= constants.scaled_offset <= sys.float_info.max:
         raise lsopt.InputError("The offset must stay finite when it is scaled.")
     weights, offset, spin = (
         weights.scaled(constants.scale),

@@ -137,7 +137,7 @@ def binary_files():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("content", binary_files(), ids=["bqm", "npy", "npz"])
+@pytest.mark.parametrize("content", list(binary_files()), ids=["bqm", "npy", "npz"])
 def test_a_damaged_binary_file_gives_a_message_or_a_sound_model(tmp_path, content):
     path, rng = tmp_path / "damaged", np.random.default_rng(0)
     for place in rng.integers(8, len(content), 60):
