@@ -1,5 +1,6 @@
 """Formats from D-Wave's tools and their users: `qbsolv`, dimod's `bqm`, and `bqpjson`."""
 
+import dataclasses
 import io
 from types import ModuleType
 from typing import Any
@@ -15,8 +16,8 @@ from lsopt_plugins.formats.json_files import Terms, collector_paused, document_o
 from lsopt_plugins.formats.libraries import naming, reported
 from lsopt_plugins.formats.lines import Header, numbers_of
 from lsopt_plugins.formats.tokens import Tokens
-from lsopt_plugins.formats.writing import entry_lines, merged, writable
-from lsopt_plugins.models import Quadratic, Weights
+from lsopt_plugins.formats.writing import check_kind, entry_lines, merged, writable
+from lsopt_plugins.models import DenseQuadratic, Exact, Quadratic, Weights
 
 
 class Qbsolv(BuiltInFormat):
@@ -45,12 +46,23 @@ class Qbsolv(BuiltInFormat):
         return [readings.quadratic(n, pairs, weights, *notes, constants=constants_of(text))]
 
     def write(self, model: Quadratic) -> str:
-        model = writable(model, self.name)
+        model = model.sparse() if isinstance(model, DenseQuadratic) else model
+        check_kind(model, Quadratic, self.name)
+        comment = _offset_comment(model.offset)
+        model = writable(dataclasses.replace(model, offset=0), self.name)
         matrix = merged(model, self.name)
         pairs = sorted(matrix, key=lambda pair: pair[0] != pair[1])
         couplers = sum(i != j for i, j in pairs)
         lines = entry_lines(np.array(pairs), map(matrix.__getitem__, pairs))
-        return f"p qubo 0 {model.n} {len(pairs) - couplers} {couplers}\n{lines}"
+        return f"{comment}p qubo 0 {model.n} {len(pairs) - couplers} {couplers}\n{lines}"
+
+
+def _offset_comment(offset: Exact) -> str:
+    """The line in which QUBOTools and bqpjson keep a constant. qbsolv itself skips it."""
+    number = offset.numerator if offset.denominator == 1 else float(offset)
+    if exact(number) != offset:
+        raise lsopt.InputError(f"Format qbsolv cannot hold the offset {offset} exactly.")
+    return f"c offset : {number}\n" if offset else ""
 
 
 class Bqm(BuiltInFormat):

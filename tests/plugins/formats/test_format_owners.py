@@ -165,6 +165,13 @@ def test_the_qbsolv_writer_lists_each_pair_once_and_in_order():
     assert lsopt.create(lsopt.Format, "qbsolv").write(model) == "p qubo 0 2 1 1\n0 0 0.0000001\n0 1 5\n"
 
 
+@pytest.mark.parametrize("offset", [-7, Fraction(1, 10), 2**62 + 1])
+def test_the_qbsolv_writer_keeps_a_constant(offset):
+    qbsolv = lsopt.create(lsopt.Format, "qbsolv")
+    content = qbsolv.write(Quadratic(1, np.array([[0, 0]]), Weights.from_array([2]), offset))
+    assert qbsolv.read(lsopt.Text("file", content))[0].model.objective([1]) == offset + 2
+
+
 @pytest.mark.parametrize("options", [{}, {"data": ["weight"]}, {"delimiter": ","}])
 def test_edge_lists_of_networkx(tmp_path, options):
     graph = nx.relabel_nodes(nx.house_graph(), dict(enumerate(["c", "p", "h", "e", "Zoë"])))
