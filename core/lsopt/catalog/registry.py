@@ -107,7 +107,8 @@ class Registry:
 
     def of(self, base: type[P]) -> dict[str, type[P]]:
         """The registered subclasses of `base`, by name."""
-        return {plugin.name: plugin for plugin in _subclasses(base, tuple(self.packages))}
+        key: tuple[Any, Any] = base, tuple(self.packages)
+        return {plugin.name: plugin for plugin in _subclasses(*key)}
 
     def find(self, base: type[P], name: str) -> type[P]:
         """The subclass of `base` called `name`."""

@@ -2,7 +2,6 @@
 
 import functools
 import os
-from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ class Solver:
     label: str
     agent: Agent
     params: np.ndarray
-    code_key: Hashable | None = None
+    code_key: tuple | None = None
     """What decides the code of the agent and the problem. None if it may change while this process runs."""
 
     @classmethod
@@ -84,7 +83,7 @@ def _shipped(path: Path) -> Trained:
     return Trained.find(path)
 
 
-def _code_key(method: Method, instances: Instances) -> Hashable | None:
+def _code_key(method: Method, instances: Instances) -> tuple | None:
     """Finding a kernel by its source takes milliseconds. The code of installed packages can go by name."""
     packages = registry.installed().packages.items()
     installed = {_top_module(plugin) for plugin, package in packages if package != registry.UNPACKAGED}
