@@ -206,3 +206,20 @@ def test_bqpjson_is_the_scale_times_the_offset_and_the_terms():
     ]:
         with pytest.raises(lsopt.InputError, match=message):
             bqpjson(**changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "spec"), [("cnf", "maxsat:n=5"), ("wcnf", "maxsat:n=5,weighted=true,hard=0.3")]
+)
+def test_pysat_reads_what_the_clause_writers_write(name, spec):
+    formula = pytest.importorskip("pysat.formula")
+    model = lsopt.create(lsopt.Problem, spec).generate(np.random.default_rng(0))
+    content = lsopt.create(lsopt.Format, name).write(model)
+    parsed = (
+        formula.WCNF(from_string=content) if name == "wcnf" else formula.CNF(from_string=content).weighted()
+    )
+    for bits in SOLUTIONS:
+        true = {i + 1 if bit else -i - 1 for i, bit in enumerate(bits)}
+        soft = zip(parsed.wght, parsed.soft, strict=True)
+        assert model.objective(bits) == sum(weight for weight, clause in soft if true.isdisjoint(clause))
+        assert model.falsified_hard(bits) == sum(map(true.isdisjoint, parsed.hard))
