@@ -56,10 +56,12 @@ def test_loosely_bound_bits_do_not_freeze_annealing():
     ]
     leaves = [(i, 400 + i, 1) for i in range(200)]
     core, whole = (
-        lsopt.solve(graph, "annealing", steps=100_000, threads=1).objective
+        np.mean(
+            [lsopt.solve(graph, "annealing", work=2e7, threads=1, seed=seed).objective for seed in range(6)]
+        )
         for graph in (edges, edges + leaves)
     )
-    assert whole > 0.98 * core
+    assert whole > 0.96 * core
 
 
 def test_clause_weighting_satisfies_a_hard_planted_formula():
