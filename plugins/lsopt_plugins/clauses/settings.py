@@ -13,7 +13,15 @@ HAND_SET = {
     "unweighted partial": (0.001, 5.0, 1, 50, 0.08, 1.0, 0.0007, 1000),
     "weighted partial": (0.001, 5.0, 1, 50, 0.3, 20.0, 0.001, 1000),
 }
-TABLES = {"learned": HAND_SET, "hand-set": HAND_SET}
+"""From the papers' advice, before any training."""
+LEARNED = {
+    "unweighted": (0.0596, 0.121, 4.78, 135, 0.573, 1, 0.0007, 1000),
+    "weighted": (0.0872, 0.347, 44.6, 145, 0.0309, 1, 0.0007, 1000),
+    "unweighted partial": (0.001, 5, 1, 50, 0.08, 1, 0.0007, 1000),
+    "weighted partial": (0.000402, 3.27, 0.703, 11.7, 0.532, 1.92, 0.00287, 1000),
+}
+"""What benchmarks/learn_clause_weighting.py prints. It keeps a row that training does not beat."""
+TABLES = {"learned": LEARNED, "hand-set": HAND_SET}
 
 
 def kind_of_formula(instance: lsopt.Instance) -> str:
