@@ -13,6 +13,7 @@ _MERGE_PAUSE = 15.0  # after a merge, search for this many times as long
 _HARDENING_PAUSE = 20.0  # likewise after a restart, before one that only hardens more clauses
 _RESTART_WORK = 12.0  # per literal and variable
 _SHORT_PATIENCE = 3.0  # for a view of the weights that suits only some of the clauses
+_LEAST_STEPS = 100  # of a try
 _CYCLE = 5  # tries: one with true ratios, one flattened, and the rest focused
 
 
@@ -69,21 +70,21 @@ class ClauseWeighting(lsopt.LocalSearch):
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """`falsifying` is the range of `p.literals` that the next steps make false."""
-        counts = dict.fromkeys(("tries", "best_value", "restart_at", "patience"), (np.int64, 1))
-        works = dict.fromkeys(("merge_at", "harden_at"), (np.float64, 1))
+        counts = dict.fromkeys(("tries", "best_value", "restart_at"), (np.int64, 1))
+        reals = dict.fromkeys(("merge_at", "harden_at", "patience"), (np.float64, 1))
         parts = (WALKER, weighting, merging, propagation)
         arrays = {name: array for part in parts for name, array in part.state(shape).items()}
-        return arrays | counts | works | {"falsifying": (np.int64, 2)}
+        return arrays | counts | reals | {"falsifying": (np.int64, 2)}
 
     def choose(self, p: Any, s: Any) -> int:
-        if p.value[0] != s.best_value[0]:
-            s.best_value[0], s.restart_at[0] = p.value[0], p.step[0] + s.patience[0]
-        # A clause that weighs as much as the best solution's violated ones is hard for any better solution.
-        hard_from = max(1, min(p.penalty, p.ceiling - p.value[0]))
-        hardening = hard_from <= s.heaviest_soft[0] and p.work_done[0] >= s.harden_at[0]
+        if p.value[0] != s.best_value[0] and s.tries[0] > 0:
+            _postpone_restart(p, s)
+        # A clause that outweighs all that the best solution violates is hard for any better solution.
+        hard_from = min(p.penalty, p.ceiling - p.value[0] + 1)
+        hardening = hard_from <= s.heaviest_fading[0] and _feasible(p) and p.work_done[0] >= s.harden_at[0]
         if hardening or p.step[0] >= s.restart_at[0] or s.multiplier[0] > weighting.LARGEST_MULTIPLIER:
             s.hard_from[0] = hard_from
-            self.restart(p, s, hardening)
+            _restart(p, s, hardening)
         else:
             weighting.reweigh_if_due(p, s)
             variable = _next_to_falsify(p, s)
@@ -99,28 +100,40 @@ class ClauseWeighting(lsopt.LocalSearch):
         merging.take_all(p, s)
         return lsopt.QUEUED
 
-    def restart(self, p: Any, s: Any, hardening: bool) -> None:
-        """Begin a try with new weights, from the best solution or from unit propagation."""
-        from_best = p.given_start != 0 if s.tries[0] == 0 else hardening or lsopt.below(p, 2) == 0
-        if from_best:
-            for i in range(p.n):
-                s.bits[i] = p.bits[i]
-        else:
-            propagation.propagate(p, s)
-        WALKER.restart(p, s)
-        s.tries[0] += not hardening
-        cycle, place = (s.tries[0] - 1) // _CYCLE, (s.tries[0] - 1) % _CYCLE
-        tiered = weighting.restart(p, s, min(place, weighting.FOCUSED))
-        patience = float(p.params[PATIENCE]) * (1 + cycle)
-        if s.exploring[0]:
-            patience = _SHORT_PATIENCE * (1 + cycle)
-        elif tiered:
-            patience = min(patience, _SHORT_PATIENCE * (1 + cycle) ** 2)
-        s.patience[0] = int(patience * p.n) + 100
-        s.restart_at[0] = p.step[0] + s.patience[0]
-        work = _RESTART_WORK * (len(p.literals) + p.n)
-        lsopt.spend(p, work)
-        s.harden_at[0] = p.work_done[0] + _HARDENING_PAUSE * work
+
+def _feasible(p: Any) -> bool:
+    return p.ceiling - p.value[0] < p.penalty
+
+
+def _restart(p: Any, s: Any, hardening: bool) -> None:
+    """Begin a *try* with new weights, from the best solution or from unit propagation."""
+    fresh = s.tries[0] == 0 and not p.given_start
+    if fresh or (s.tries[0] > 0 and not hardening and lsopt.below(p, 2) == 0):
+        propagation.propagate(p, s)
+    else:
+        for i in range(p.n):
+            s.bits[i] = p.bits[i]
+    WALKER.restart(p, s)
+    s.tries[0] += not hardening
+    cycle, place = (s.tries[0] - 1) // _CYCLE, (s.tries[0] - 1) % _CYCLE
+    view = min(place, weighting.FOCUSED)
+    if not _feasible(p):
+        view = weighting.TRUE_RATIOS if fresh or lsopt.below(p, 2) == 0 else weighting.HARD_ONLY
+    tiered = weighting.restart(p, s, view)
+    s.patience[0] = float(p.params[PATIENCE]) * (1 + cycle)
+    if weighting.distorts(s.try_view[0]):
+        s.patience[0] = _SHORT_PATIENCE * (1 + cycle)
+    elif tiered:
+        s.patience[0] = min(s.patience[0], _SHORT_PATIENCE * (1 + cycle) ** 2)
+    _postpone_restart(p, s)
+    work = _RESTART_WORK * (len(p.literals) + p.n)
+    lsopt.spend(p, work)
+    s.harden_at[0] = p.work_done[0] + _HARDENING_PAUSE * work
+
+
+def _postpone_restart(p: Any, s: Any) -> None:
+    patience = s.patience[0] if _feasible(p) else max(s.patience[0], float(p.params[PATIENCE]))
+    s.best_value[0], s.restart_at[0] = p.value[0], p.step[0] + int(patience * p.n) + _LEAST_STEPS
 
 
 def _merge(p: Any, s: Any) -> int:
