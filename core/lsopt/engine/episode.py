@@ -104,6 +104,8 @@ class Episode:
             if not 0 <= bit < p.n:
                 p.done[0], p.flips_queued[0] = FAULT, 0
                 return
+            if self.problem.compiled and not self.agent.confirms(p, s, bit):
+                continue
             note_flip(p, bit)
             self.problem.flip(p, bit)
             self.count_move(p, out, bit)

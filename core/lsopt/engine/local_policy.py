@@ -83,6 +83,9 @@ class LocalPolicy(Policy):
         s.cursor[0] = first + count if first + count < p.n else 0
         return QUEUED
 
+    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+        return not s.by_score[0] or self.head.confirms(p, s.head, bit)
+
     def moved(self, p: Any, s: Any, move: int) -> None:
         self.encoders.moved(p, s.encoders, move)
         self.head.moved(p, s.head, move)

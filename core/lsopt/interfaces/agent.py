@@ -119,6 +119,10 @@ class Agent(Stateful, ABC):
             A move below `p.moves`; STAY for none; or QUEUED for the flips given to `queue_flip`.
         """
 
+    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+        """Whether to make a queued flip, now that those before it are made and the gains are current."""
+        return True
+
     def check_parameters(self, params: np.ndarray) -> None:
         """Raise InputError if stored parameters do not fit this agent."""
 

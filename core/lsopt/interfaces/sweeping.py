@@ -48,6 +48,10 @@ class SweepingHead(Head):
     def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
         """Compiled: queue flips. `scores[k]` is that of bit `first + k`, for k below `count`."""
 
+    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+        """Compiled: whether to make a flip that `pick` queued, now that those before it are made."""
+        return True
+
     def choose(self, p: Any, s: Any, scores: Any) -> int:
         raise NotImplementedError("A local policy calls `pick`.")
 

@@ -1,6 +1,6 @@
 """The head of a local rule that anneals once."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,7 @@ class Sweep(lsopt.SweepingHead):
 
     name = "sweep"
     equivariant = False
-    flips: Literal["all", "best"] = lsopt.option(
-        "all", "Which bits of a block flip: all that ask, or only the one with the highest score."
-    )
+    uses_structure = reads_structure = True
     block: int | None = lsopt.option(
         None, "The bits in a block; auto is N/8, from 16 to 128.", minimum=16, maximum=lsopt.MAX_BLOCK
     )
@@ -26,10 +24,6 @@ class Sweep(lsopt.SweepingHead):
     @property
     def fixed_block(self) -> int:
         return self.block or 0
-
-    @property
-    def queue(self) -> Any:
-        return _queue_all if self.flips == "all" else _queue_best
 
     def check(self) -> None:
         if self.fixed_block % lanes.PADDING:
@@ -40,19 +34,17 @@ class Sweep(lsopt.SweepingHead):
             return self.fixed_block
         return max(lanes.PADDING, min(_USUAL_BLOCK, p.n // _BLOCKS & -lanes.PADDING))
 
+    def state(self, shape: lsopt.Shape) -> lsopt.State:
+        """`bars` holds, for each bit of the block from `first` on, the gain at which it stops asking."""
+        return {"bars": (np.float32, lsopt.MAX_BLOCK), "first": (np.int64, 1)}
+
     def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
-        self.queue(p, scores, first, count)
+        s.first[0] = first
+        for k in range(0, count, lanes.width()):
+            wishes, gains = lanes.load(scores, k), lanes.real(lanes.load(p.gains, first + k))
+            lanes.store(s.bars, k, gains - wishes * lanes.load(p.gain_spread, first + k))
+            lsopt.queue_flips(p, first + k, (wishes > np.float32(0)) & lanes.inside(k, count))
 
-
-def _queue_all(p: Any, scores: Any, first: int, count: int) -> None:
-    for k in range(0, count, lanes.width()):
-        lsopt.queue_flips(p, first + k, (lanes.load(scores, k) > np.float32(0)) & lanes.inside(k, count))
-
-
-def _queue_best(p: Any, scores: Any, first: int, count: int) -> None:
-    top, best = lsopt.highest(scores, count), count - 1
-    for k in range(0, count, lanes.width()):
-        found = lanes.load(scores, k) == top
-        best = min(best, k + lanes.first(found) if lanes.count(found) else count)
-    if top > 0:
-        lsopt.queue_flip(p, first + best)
+    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+        """Linked bits that flip together undo each other, so a score falls with the gain, in spreads."""
+        return np.float32(p.gains[bit]) >= s.bars[bit - s.first[0]]

@@ -45,7 +45,7 @@ class Oscillator(lsopt.RecurrentNetwork):
         return memory | {"now": (np.float32, self.count)}
 
     def work_per_bit(self) -> float:
-        return 0.05
+        return 0.02 * self.inputs
 
     def begin_sweep(self, w: Any, s: Any, phase: float) -> None:
         t = np.float32(2 * phase - 1)

@@ -23,7 +23,8 @@ def torus(rng: np.random.Generator, n: int, edges: int) -> np.ndarray:
 def planar(rng: np.random.Generator, n: int, edges: int) -> np.ndarray:
     """Overlaid triangulations, one for every three edges per node. Gset has two."""
     layers = [_triangulation(rng, n) for _ in range(max(1, round(edges / n / 3)))]
-    return _distinct(*np.concatenate(layers).T, n)
+    first, second = np.concatenate(layers).T
+    return _distinct(first, second, n)
 
 
 def heavy_tailed(rng: np.random.Generator, n: int, edges: int) -> np.ndarray:
