@@ -84,7 +84,7 @@ class LocalPolicy(Policy):
         return QUEUED
 
     def confirms(self, p: Any, s: Any, bit: int) -> bool:
-        return not s.by_score[0] or self.head.confirms(p, s.head, bit)
+        return self.head.confirms(p, s.head, bit)
 
     def moved(self, p: Any, s: Any, move: int) -> None:
         self.encoders.moved(p, s.encoders, move)

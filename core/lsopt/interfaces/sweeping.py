@@ -49,7 +49,7 @@ class SweepingHead(Head):
         """Compiled: queue flips. `scores[k]` is that of bit `first + k`, for k below `count`."""
 
     def confirms(self, p: Any, s: Any, bit: int) -> bool:
-        """Compiled: whether to make a flip that `pick` queued, now that those before it are made."""
+        """Compiled: whether to make a queued flip, now that those before it are made."""
         return True
 
     def choose(self, p: Any, s: Any, scores: Any) -> int:

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 import lsopt
+from lsopt_plugins import noise
 
 _LOOSEST = 4.0  # a bit's spread may count as this many times smaller than the mean
-_SPARE_DRAWS = 256
 
 
 class Field(lsopt.Encoder):
     """Each gain over the bit's own spread, the same with more weight on loosely bound bits, and noise.
 
-    The noise is exponential with mean zero. It is drawn once, and each sweep reads it from another place.
+    The noise is exponential with mean zero.
     """
 
     name = "field"
@@ -26,8 +26,7 @@ class Field(lsopt.Encoder):
         return {
             "scales": (np.float32, shape.size),
             "looseness": (np.float32, shape.size),
-            "draws": (np.float32, 2 * shape.size + _SPARE_DRAWS),
-            "shift": (np.int64, 1),
+            "noise": noise.state(shape),
         }
 
     def start(self, p: Any, s: Any) -> None:
@@ -39,18 +38,11 @@ class Field(lsopt.Encoder):
         for i in range(p.n):
             spread = p.gain_spread[i] if p.gain_spread[i] > 0 else mean
             s.scales[i], s.looseness[i] = 1 / spread, min(_LOOSEST, mean / spread)
-        for i in range(2 * p.n + _SPARE_DRAWS):
-            s.draws[i] = _noise(p)
+        noise.start(p, s.noise)
 
     def prepare(self, p: Any, s: Any) -> None:
-        s.shift[0] = lsopt.below(p, p.n + _SPARE_DRAWS)
-        for _ in range(1 + p.n // 1024):  # so that rare draws occur too
-            s.draws[lsopt.below(p, 2 * p.n + _SPARE_DRAWS)] = _noise(p)
+        noise.begin_sweep(p, s.noise)
 
     def encode(self, p: Any, s: Any, i: int) -> tuple:
         pull = np.float32(p.gains[i]) * s.scales[i]
-        return pull, pull * s.looseness[i], s.draws[s.shift[0] + i]
-
-
-def _noise(p: Any) -> Any:
-    return -math.log(np.float32(1) - lsopt.uniform(p)) - np.float32(1)
+        return pull, pull * s.looseness[i], s.noise.draws[s.noise.shift[0] + i] - np.float32(1)

@@ -14,6 +14,8 @@ from lsopt import lanes
 # The places of the coefficients. Two for each feature follow: its push on the speed, and on the height.
 INERTIA, SPRING, FATIGUE, DRIFT, PERSISTENCE, BOUNCE, LIFT, TIRING, PER_FEATURE = range(9)
 _KNOTS = 3  # parameters of a coefficient: its level, its slope over the phase, and its bend
+_STEPS, _FEATURE_STEP = (0.15, 0.3, 0.1, 0.1, 0.15, 0.4, 0.3, 1.5), 0.15
+_FIRST_PUSHES = ((-0.35, 0), (-0.75, 0), (0, -0.15))  # suited to the features of the encoder `field`
 _ONE = np.float32(1)
 
 
@@ -29,13 +31,13 @@ class Oscillator(lsopt.RecurrentNetwork):
 
     def setup(self) -> None:
         self.count = PER_FEATURE + 2 * self.inputs
-        # All-zero parameters give a plain bifurcation on the first feature. `steps` is what 1 changes.
+        # All-zero parameters give a plain bifurcation. `steps` is what a parameter of 1 changes.
         self.levels, self.slopes = np.zeros((2, self.count), np.float32)
-        self.levels[[INERTIA, SPRING, PERSISTENCE, TIRING, PER_FEATURE]] = 0.95, -0.3, 1, -3, -0.5
-        self.slopes[SPRING] = 0.3
-        self.steps = np.array(
-            [0.15, 0.3, 0.1, 0.1, 0.15, 0.4, 0.3, 1.5] + [0.15] * 2 * self.inputs, np.float32
-        )
+        self.levels[[INERTIA, SPRING, DRIFT, PERSISTENCE, LIFT, TIRING]] = 1, -0.6, -0.1, 0.95, 0.2, -3
+        self.slopes[SPRING] = 0.6
+        pushes = np.array(_FIRST_PUSHES).ravel()[: 2 * self.inputs]
+        self.levels[PER_FEATURE : PER_FEATURE + len(pushes)] = pushes
+        self.steps = np.array(_STEPS + (_FEATURE_STEP,) * 2 * self.inputs, np.float32)
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
         return np.zeros(_KNOTS * self.count)
