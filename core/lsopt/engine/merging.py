@@ -1,4 +1,4 @@
-"""Keeps the better half of two solutions, group by group.
+"""Merges two solutions, taking each group of bits from the one in which it does better.
 
 The bits in which two solutions differ fall into groups that share no term, so each group's effect on the
 value is independent of the others. This is the partial transcription of Möbius et al. (1999), or the
@@ -24,7 +24,10 @@ class Merger:
     result is at least as good as both. With no structure, all differing bits are one group.
 
     Example:
-        In `choose`, after `Merger.begin(p, s.merger)`: `if Merger.step(p, s.merger): return lsopt.QUEUED`.
+        >>> def choose(self, p, s):
+        ...     if p.step[0] == 0:
+        ...         Merger.begin(p, s.merger, False)
+        ...     return lsopt.QUEUED if Merger.step(p, s.merger) else lsopt.STAY
     """
 
     @staticmethod
@@ -37,21 +40,19 @@ class Merger:
             "group": (np.int32, shape.size + 1),
             "group_size": numbers,
             "cursor": numbers,
+            "complement": numbers,
             "differences": numbers,
             "largest_group": numbers,
             "value_before": (np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64, 1),
         }
 
     @staticmethod
-    def begin(p: Any, s: Any, differing: int = 1) -> None:
-        """Mark the bits to merge. With `differing` 0, the other solution counts as its complement."""
-        count = 0
-        for i in range(p.n):
-            s.unmet[i] = (p.bits[i] ^ s.other[i]) == differing
-            count += s.unmet[i]
-        s.cursor[0] = s.group_size[0] = s.largest_group[0] = 0
-        s.differences[0] = count
-        spend(p, _WORK_PER_BIT * p.n)
+    def begin(p: Any, s: Any, unrelated: bool) -> None:
+        """Start a merge. If the solutions are `unrelated`, the other's complement is merged in first.
+
+        A cut is worth the same as its complement, so two unrelated cuts differ in any half of the bits.
+        """
+        _mark(p, s, unrelated)
 
     @staticmethod
     def step(p: Any, s: Any) -> bool:
@@ -65,7 +66,20 @@ class Merger:
                 s.value_before[0] = p.value[0]
                 _queue_group(p, s)
                 return True
+        if s.complement[0]:
+            _mark(p, s, False)
+            return True
         return False
+
+
+def _mark(p: Any, s: Any, complement: bool) -> None:
+    count = 0
+    for i in range(p.n):
+        s.unmet[i] = p.bits[i] ^ s.other[i] ^ complement
+        count += s.unmet[i]
+    s.cursor[0] = s.group_size[0] = s.largest_group[0] = 0
+    s.differences[0], s.complement[0] = count, complement
+    spend(p, _WORK_PER_BIT * p.n)
 
 
 def _queue_group(p: Any, s: Any) -> None:

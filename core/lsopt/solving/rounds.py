@@ -15,6 +15,7 @@ from lsopt.engine.evaluator import Evaluator
 from lsopt.interfaces.exact_solver import ExactSolver, ExactTurn
 from lsopt.solving.archive import Archive
 from lsopt.solving.incumbent import Incumbent
+from lsopt.solving.merging import MOST_MERGED, MergingAgent
 from lsopt.solving.solvers import Solver
 
 _SOLVE_KEY = 7 << 32
@@ -79,6 +80,10 @@ class Rounds:
         """Roughly the nanoseconds that the whole budget stands for."""
         return rough_work(self._budget, self.instances)
 
+    @property
+    def share_left(self) -> float:
+        return 1 - self._given
+
     def search(self, solver: Solver, share: float = 1.0, start: np.ndarray | None = None) -> Round:
         """Run an episode on each thread, from random bits or from `start`, [episode or 1, bit]."""
         budget = self._take(solver.label, share)
@@ -86,9 +91,23 @@ class Rounds:
             found = self._run(solver, budget, start)
         else:
             found = self._run_with_restarts(solver, budget, start)
-        # The threads' solutions, `found.solutions`, can be merged here and given to `incumbent.offer`.
         self._close_round()
         return found
+
+    def can_merge(self, solver: Solver) -> bool:
+        """Whether the threads' solutions are worth merging after this solver, which reads the same links."""
+        return self._episodes > 1 and solver.agent.uses_structure and self.instances[0].problem.compiled
+
+    def merge(self, found: Round, solver: Solver, share: float) -> None:
+        """Merge the best solutions of a round. The time counts as that of the solver that found them."""
+        best, *others = found.solutions[np.argsort(-found.scores, kind="stable")[:MOST_MERGED]]
+        if found.scores.min() < found.scores.max() and not self.over:
+            parameters = MergingAgent.parameters_of(np.array(others))
+            merging = Solver(
+                "merging", MergingAgent(), parameters, solver.code_key and ("merging", *solver.code_key)
+            )
+            self._run(merging, self._take(solver.label, share), best[None])
+            self._close_round()
 
     def consult(self, exact: ExactSolver, share: float) -> bool:
         """Give an exact solver a turn, and say whether it found something better."""

@@ -11,6 +11,7 @@ from lsopt.solving.solvers import Solver
 from lsopt.solving.turns import open_with, take_turns
 
 _TRIALS_SHARE = 0.2  # of the budget, for all trials together
+_MERGING_SHARE = 0.02
 _SHORTEST_TRIAL = 500_000  # work, about half a millisecond: a shorter round is mostly overhead
 _TRIAL_WORK_PER_BYTE = 4  # of the instance: with less, no solver has got anywhere
 
@@ -25,6 +26,12 @@ def spend_budget(
         leader = _leader(rounds, solvers, start)
         if exact:
             take_turns(rounds, leader, exact, start)
+    if (
+        not (rounds.over or exact)
+        and rounds.can_merge(leader)
+        and _MERGING_SHARE * rounds.work >= _SHORTEST_TRIAL
+    ):
+        rounds.merge(rounds.search(leader, rounds.share_left - _MERGING_SHARE, start), leader, _MERGING_SHARE)
     while not rounds.over:
         rounds.search(leader, start=start)
 

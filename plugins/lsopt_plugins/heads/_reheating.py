@@ -62,7 +62,7 @@ def step(p: Any, s: Any, block: Any) -> bool:
         if descend(p, s):
             return True
         s.stage[0] = MERGING
-        lsopt.Merger.begin(p, s.merger)
+        lsopt.Merger.begin(p, s.merger, False)
     if lsopt.Merger.step(p, s.merger):
         return True
     _adapt(p, s)

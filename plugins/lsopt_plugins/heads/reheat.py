@@ -9,7 +9,7 @@ import lsopt
 from lsopt_plugins.heads import _reheating as reheating
 from lsopt_plugins.heads.sweep import Sweep
 
-ANNEALING, DESCENDING, REHEATING, MERGING_COMPLEMENT, MERGING = range(5)
+ANNEALING, DESCENDING, REHEATING, MERGING = range(4)
 
 _FIRST_ROUND = 150.0  # work per bit
 _LONGEST_ROUND = 20.0  # work per bit and bit: past this, several anneals do better than one
@@ -58,7 +58,7 @@ class Reheat(Sweep):
             else:
                 _between_reheats(p, s, work, spent)
         elif not lsopt.Merger.step(p, s.reheating.merger):
-            _after_merge(p, s, spent)
+            _begin_round(p, s, spent)
         return lsopt.NO_SWEEP
 
     passes_bar = Sweep.confirms
@@ -72,18 +72,9 @@ def _between_reheats(p: Any, s: Any, work: float, spent: float) -> None:
     if work < s.round_work[0] and spent < s.round_end[0]:
         reheating.begin(p, s.reheating)
     elif s.rounds[0]:
-        # A cut is the same as its complement, so the bits that agree can form groups too.
         for i in range(p.n):
             s.reheating.merger.other[i] = s.champion[i]
-        lsopt.Merger.begin(p, s.reheating.merger, 0)
-        s.stage[0] = MERGING_COMPLEMENT
-    else:
-        _begin_round(p, s, spent)
-
-
-def _after_merge(p: Any, s: Any, spent: float) -> None:
-    if s.stage[0] == MERGING_COMPLEMENT:
-        lsopt.Merger.begin(p, s.reheating.merger)
+        lsopt.Merger.begin(p, s.reheating.merger, True)
         s.stage[0] = MERGING
     else:
         _begin_round(p, s, spent)
