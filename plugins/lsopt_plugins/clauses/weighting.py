@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins.clauses.settings import GROWTH, HARD_RISE, MEMORY, NAMES, RAISED, RISE
+from lsopt_plugins.clauses.settings import GROWTH, HARD_RISE, MEMORY, NAMES, RAISED, RISE, SAMPLE, WALK
 from lsopt_plugins.clauses.walker import HARD, NONE, SOFT, WALKER, draw_violated, kind_of, violated_clause
 
 _SETTINGS = len(NAMES)
@@ -55,6 +55,9 @@ def restart(p: Any, s: Any, view: int) -> bool:
     elif s.try_view[0] != TRUE_RATIOS:  # large rises let a clause outweigh those of the next tier
         s.settings[RISE], s.settings[MEMORY] = _TIER_RISE, _TIER_MEMORY
         s.settings[RAISED], s.settings[HARD_RISE] = _TIER_RAISED, _TIER_HARD_RISE
+        s.settings[WALK] = lsopt.uniform(p)
+        if lsopt.below(p, 2) == 0:  # the best improving flip often just undoes the last one
+            s.settings[SAMPLE] = 1
     _share_out(p, s, s.try_view[0])
     for clause in range(len(p.weights)):
         if kind_of(p, s, clause) == HARD:

@@ -89,7 +89,7 @@ class ClauseWeighting(lsopt.LocalSearch):
             weighting.reweigh_if_due(p, s)
             variable = _next_to_falsify(p, s)
             if variable == NONE:
-                variable = best_improving(p, s, max(1, int(p.params[SAMPLE])))
+                variable = best_improving(p, s, max(1, int(s.settings[SAMPLE])))
             if variable == NONE:
                 if p.work_done[0] >= s.merge_at[0]:
                     return _merge(p, s)
@@ -153,7 +153,7 @@ def _way_out(p: Any, s: Any, clause: int) -> int:
         s.falsifying[0], s.falsifying[1] = first, stop
         return _next_to_falsify(p, s)
     best = np.int64(p.literals[first + lsopt.below(p, stop - first)] >> 1)
-    if lsopt.uniform(p) >= p.params[WALK]:
+    if lsopt.uniform(p) >= s.settings[WALK]:
         lsopt.looked(p, stop - first)
         for k in range(first, stop):
             best = better(s, best, np.int64(p.literals[k] >> 1))
