@@ -7,7 +7,7 @@ from lsopt.solving.rounds import Rounds
 from lsopt.solving.solvers import Solver
 
 _OPENING = 0.01  # of the budget
-_FIRST_CYCLE = 0.05  # of the budget, for one turn of each. Every cycle is twice as long as the last
+_FIRST_CYCLE = 0.0661  # for one turn of each. Cycles double in length, and four of them fill the budget
 _USUAL_PART, _LEAST_PART, _MOST_PART = 0.6, 0.1, 0.85  # of a cycle, for the exact solver
 
 
