@@ -96,3 +96,32 @@ def test_a_named_method_runs_alone(solve_with):
     exact = Scripted()
     assert solve_with([Idle], exact, method=Greedy, steps=20).method == "greedy"
     assert not exact.turns
+
+
+def test_an_exact_solver_that_is_slow_to_set_up_is_spared_while_solutions_are_feasible(solve_with):
+    exact = Scripted(lsopt.ExactAnswer(BEST, "optimal"))
+    exact.setup_work = 3e6
+    assert (solve_with([Idle], exact, work=1e7).method, exact.turns, exact.closed) == ("idle", [], True)
+
+
+def test_it_is_still_asked_for_a_feasible_solution(solve_with, monkeypatch):
+    monkeypatch.setattr(MaxCut, "violations", lambda self, instance, bits: int((bits != BEST).any()))
+    exact = Scripted(lsopt.ExactAnswer(BEST))
+    exact.setup_work = 3e6
+    assert solve_with([Idle], exact, work=1e7).feasible
+
+
+def test_compiling_does_not_count_toward_the_time(solve_with, monkeypatch):
+    from lsopt.engine.devices import Device
+
+    now, compile_program = [0.0], Device.compile
+
+    def slowly(*arguments):
+        now[0] += 100
+        return compile_program(*arguments)
+
+    monkeypatch.setattr(Device, "clock", lambda self: now[0])
+    monkeypatch.setattr(Device, "compile", slowly)
+    found = solve_with([Idle, Greedy], Scripted(), work=1e7)
+    assert now[0] >= 200
+    assert found.seconds < 50

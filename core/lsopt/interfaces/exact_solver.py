@@ -45,6 +45,8 @@ class ExactSolver(ABC):
 
     name: str
     """How `solve` calls it when it says what it used."""
+    setup_work: float = 0.0
+    """Roughly the nanoseconds that it needs before it can help. If they are many, `solve` tries without."""
 
     @abstractmethod
     def improve(self, turn: ExactTurn) -> ExactAnswer:

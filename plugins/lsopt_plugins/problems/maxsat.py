@@ -21,7 +21,7 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
     provides = frozenset({"bits", "clauses"})
     format = "wcnf"
     model_type = Clauses
-    generator_options = ("n", "ratio", "k", "weighted", "hard")
+    generator_options = ("n", "ratio", "k", "weighted", "hard", "family")
     n: int = lsopt.option(64, "The number of variables.", minimum=1, maximum=10_000_000)
     ratio: float = lsopt.option(
         8.0, "Clauses, elements or missing edges per variable; clashes per event.", above=0

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+import lsopt
 from lsopt_plugins.sat.encoding import Encoding
 
 T = TypeVar("T")
@@ -14,6 +15,12 @@ Job = Generator[None, None, T]
 
 # Counted work, in about a nanosecond.
 _CALL_WORK, _PROPAGATION_WORK, _CONFLICT_WORK, _CLAUSE_WORK, _LITERAL_WORK = 10_000, 60, 5000, 1000, 50
+
+
+def loading_work(instance: lsopt.Instance) -> float:
+    """Roughly the work of giving a formula to a solver."""
+    terms = instance.size + len(instance.data["weights"])
+    return float(_CLAUSE_WORK * terms + _LITERAL_WORK * len(instance.data["literals"]))
 
 
 @dataclass

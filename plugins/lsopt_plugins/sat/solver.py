@@ -10,7 +10,7 @@ import lsopt
 from lsopt_plugins.sat.best import Best
 from lsopt_plugins.sat.cores import CoreSearch
 from lsopt_plugins.sat.encoding import Encoding
-from lsopt_plugins.sat.oracle import Job, Meter, Oracle
+from lsopt_plugins.sat.oracle import Job, Meter, Oracle, loading_work
 from lsopt_plugins.sat.polarity import PolaritySearch
 
 _POLL_SECONDS = 0.004
@@ -34,12 +34,14 @@ class SatSolver(lsopt.ExactSolver):
         self._jobs: dict[Oracle, Job[None]] = {}
         self._oracles: list[Oracle] = []
         self._paused = False
+        # The instance's data has no empty clause, so the SAT solver would not see one.
+        self._has_empty_hard_clause = (instance.model.hard & (np.diff(instance.model.starts) == 0)).any()
+        self.setup_work = 0.0 if self._has_empty_hard_clause else loading_work(instance)
 
     def improve(self, turn: lsopt.ExactTurn) -> lsopt.ExactAnswer:
         deadline = time.perf_counter() + (turn.seconds or math.inf)
-        model = self._instance.model
-        if not turn.feasible and (model.hard & (np.diff(model.starts) == 0)).any():
-            return lsopt.ExactAnswer(proof="infeasible")  # an empty clause, which the instance's data lacks
+        if self._has_empty_hard_clause:
+            return lsopt.ExactAnswer(proof="infeasible")
         if not self._oracles:
             self._set_up()
         best = self._best
