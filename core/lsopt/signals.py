@@ -6,7 +6,11 @@ from typing import Any
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM ended a job early. `result` holds the best that it had found."""
+    """Ctrl-C or SIGTERM ended a job early. `result` holds the best that it had found.
+
+    Example:
+        `except lsopt.Interrupted as interruption: best = interruption.result`
+    """
 
     def __init__(self, result: Any, signal_number: int) -> None:
         super().__init__()

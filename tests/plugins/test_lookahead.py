@@ -45,6 +45,7 @@ def assert_both_forms_agree(found, monkeypatch, steps, device, parts=PARTS):
     [
         ("nk:n=16,k=2+nk:n=7,k=2", 8, "debug"),
         ("qubo:n=300,density=0.01+qubo:n=90,density=0.1", 200, "cpu"),
+        ("maxsat:n=14,ratio=2,weighted=true,hard=0.2", 5, "debug"),
         ("pubo:n=12", 5, "debug"),
     ],
 )

@@ -16,7 +16,12 @@ _STEP_OVERHEAD = 32  # what a step that scores all N moves costs beyond N, in th
 
 @dataclass(frozen=True)
 class Budget:
-    """Limits per episode; the first one reached ends it. With none, the problem's default steps apply."""
+    """Limits per episode; the first one reached ends it. With none, the problem's default steps apply.
+
+    Example:
+        >>> Budget(steps="4n", seconds=2).steps
+        '4N'
+    """
 
     steps: int | str | None = None
     """A number, or a multiple of the instance's size such as "4N"."""

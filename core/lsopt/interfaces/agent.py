@@ -120,11 +120,31 @@ class Agent(Stateful, ABC):
         """
 
     def confirms(self, p: Any, s: Any, bit: int) -> bool:
-        """Whether to make a queued flip, now that those before it are made and the gains are current."""
+        """Compiled: look at a queued flip again, now that those before it are made.
+
+        Args:
+            p: The episode, with the gains current.
+            s: This plugin's own arrays, as `state` declares them.
+            bit: The bit whose turn it is.
+
+        Returns:
+            Whether to flip it. By default every queued flip is made.
+        """
         return True
 
     def check_parameters(self, params: np.ndarray) -> None:
-        """Raise InputError if stored parameters do not fit this agent."""
+        """Raise InputError if stored parameters do not fit this agent.
+
+        Args:
+            params: The vector that `p.params` would hold.
+        """
 
     def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
-        """Write the features of the last choice into place `index` of a recording."""
+        """Compiled: record the features of the last choice, if there are any.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+            target: The features of all recorded steps, end to end.
+            index: Which of those steps this is.
+        """

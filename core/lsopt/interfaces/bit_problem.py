@@ -101,7 +101,15 @@ class BitProblem(Problem):
         return None
 
     def instance_to_solve(self, model: Any, sense: Sense | None = None) -> Instance:
-        """`instance`, for `solve` and `score`. It may be one of another problem that searches it faster."""
+        """`instance`, for `solve` and `score`.
+
+        Args:
+            model: As for `build`.
+            sense: As for `build`.
+
+        Returns:
+            The instance. It may be one of another problem, which searches it faster.
+        """
         return self.instance(model, sense)
 
     def solvers(self, instance: Instance) -> Sequence[str]:
@@ -127,11 +135,28 @@ class BitProblem(Problem):
         return None
 
     def enumerated(self, instance: Instance, count: int, seconds: float) -> np.ndarray | None:
-        """The `count` best solutions, [solution, bit], if all can be tried exactly in about `seconds`."""
+        """Try all solutions of a small instance, so that `solve` need not search.
+
+        Args:
+            instance: An instance that this problem built.
+            count: How many of the best are wanted.
+            seconds: About how long it may take.
+
+        Returns:
+            Exactly the best solutions, [solution, bit], or None if trying all would take longer.
+        """
         return None
 
     def polished(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
-        """What `solve` returns for its best bits. Where kernels see rounded weights, descend exactly here."""
+        """Finish the best solution of `solve`. Where kernels see rounded weights, descend exactly here.
+
+        Args:
+            instance: An instance that this problem built.
+            bits: The best solution that the search found.
+
+        Returns:
+            A solution that is at least as good.
+        """
         return bits
 
     @abstractmethod

@@ -10,7 +10,13 @@ import numpy as np
 
 @dataclass(frozen=True)
 class ExactTurn:
-    """What an exact solver starts from, and how long it may go on. The first limit reached ends the turn."""
+    """What an exact solver starts from, and how long it may go on. The first limit reached ends the turn.
+
+    Example:
+        >>> turn = ExactTurn(np.zeros(3, np.int8), True, seconds=0.5, work=None, should_stop=lambda: False)
+        >>> turn.should_stop()
+        False
+    """
 
     bits: np.ndarray
     """The best solution so far."""
@@ -24,7 +30,12 @@ class ExactTurn:
 
 @dataclass(frozen=True)
 class ExactAnswer:
-    """What a turn has found."""
+    """What a turn has found.
+
+    Example:
+        >>> ExactAnswer(proof="optimal").bits is None  # nothing beats the turn's own bits
+        True
+    """
 
     bits: np.ndarray | None = None
     """A solution, if one was found. `solve` scores it, and keeps it if it is better."""
@@ -50,7 +61,14 @@ class ExactSolver(ABC):
 
     @abstractmethod
     def improve(self, turn: ExactTurn) -> ExactAnswer:
-        """Look for better bits or a proof. What it learns may be kept for the next turn."""
+        """Look for better bits or a proof. What it learns may be kept for the next turn.
+
+        Args:
+            turn: The best solution so far, and the limits of this turn.
+
+        Returns:
+            What it has found, which may be nothing.
+        """
 
     def close(self) -> None:
         """Free what it holds. Called once, when the search ends."""

@@ -35,7 +35,15 @@ class Text:
         return PurePath(path.stem).suffix if path.suffix in (".gz", ".bz2", ".xz") else path.suffix
 
     def error(self, line: int | None, cause: str) -> InputError:
-        """Build the error that names this file, the line (from 1) and the cause."""
+        """Build the error for a fault in this file.
+
+        Args:
+            line: The line, from 1, or None if no one line is at fault.
+            cause: What is wrong.
+
+        Returns:
+            An error whose message names the file, the line and the cause.
+        """
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
 
 
@@ -91,25 +99,68 @@ class Format(Plugin, ABC):
     """What its binary files start with, in at most 16 bytes."""
 
     def matches(self, text: Text) -> bool:
-        """Whether a text file looks like this format. When several do, the user is asked to choose."""
+        """Take part in detection. When several formats match, the user is asked to choose.
+
+        Args:
+            text: The file's name and content.
+
+        Returns:
+            Whether the file looks like this format.
+        """
         return False
 
     @abstractmethod
     def read(self, text: Text) -> list[Reading]:
-        """Every instance in a text file, in order. A fault raises `text.error(line, cause)`."""
+        """Read a text file. A fault raises `text.error(line, cause)`.
+
+        Args:
+            text: The file's name and content.
+
+        Returns:
+            Every instance in it, in order.
+        """
 
     def load(self, name: str, content: bytes) -> list[Reading]:
-        """Every instance in the file called `name`, whose content starts with one of `signatures`."""
+        """Read a binary file.
+
+        Args:
+            name: Its path, for messages.
+            content: All of it. It starts with one of `signatures`.
+
+        Returns:
+            Every instance in it, in order.
+        """
         raise InputError(f"{name}: format {self.name} reads no binary file.")
 
     def accepts(self, given: Any) -> bool:
-        """Whether a Python object looks like this format. When several do, the user is asked to choose."""
+        """Take part in the detection of objects. When several formats accept one, the user must choose.
+
+        Args:
+            given: What `solve` or `score` was given in place of a path.
+
+        Returns:
+            Whether it looks like this format.
+        """
         return False
 
     def convert(self, given: Any) -> Reading:
-        """The instance that a Python object stands for. A fault raises InputError."""
+        """Read a Python object. A fault raises InputError.
+
+        Args:
+            given: The object.
+
+        Returns:
+            The instance that it stands for.
+        """
         raise InputError(f"Format {self.name} applies only to a file.")
 
     def write(self, model: Any) -> str:
-        """The content of a file that `read` turns back into `model`."""
+        """Write an instance, as `lsopt generate` does.
+
+        Args:
+            model: What a problem's `generate` returned.
+
+        Returns:
+            The content of a file that `read` turns back into `model`.
+        """
         raise InputError(f"Format {self.name} cannot be written.")

@@ -34,22 +34,52 @@ class SweepingHead(Head):
     """
 
     def block_size(self, p: Any) -> int:
-        """Compiled: the bits in a block, a multiple of 16 up to MAX_BLOCK."""
+        """Compiled: choose how many bits a step scores.
+
+        Args:
+            p: The episode.
+
+        Returns:
+            A multiple of 16 up to MAX_BLOCK.
+        """
         return 16
 
     def begin_sweep(self, p: Any, s: Any) -> float:
-        """Compiled: return the next sweep's phase, which by default is the share of the budget spent.
+        """Compiled: called before the first block of each sweep.
 
-        To spend the step on flips of its own, the head queues them and returns NO_SWEEP.
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+
+        Returns:
+            The sweep's phase, by default the share of the budget spent. To spend the step on flips of its
+            own, the head queues them and returns NO_SWEEP.
         """
         return progress(p)
 
     @abstractmethod
     def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
-        """Compiled: queue flips. `scores[k]` is that of bit `first + k`, for k below `count`."""
+        """Compiled: queue the flips of one block.
+
+        Args:
+            p: The episode.
+            s: This plugin's own arrays, as `state` declares them.
+            scores: `scores[k]` is that of bit `first + k`.
+            first: The block's first bit.
+            count: The number of its bits.
+        """
 
     def confirms(self, p: Any, s: Any, bit: int) -> bool:
-        """Compiled: whether to make a queued flip, now that those before it are made."""
+        """Compiled: look at a queued flip again, now that those before it are made.
+
+        Args:
+            p: The episode, with the gains current.
+            s: This plugin's own arrays, as `state` declares them.
+            bit: The bit whose turn it is.
+
+        Returns:
+            Whether to flip it.
+        """
         return True
 
     def choose(self, p: Any, s: Any, scores: Any) -> int:
@@ -75,17 +105,43 @@ class RecurrentNetwork(Network):
     """
 
     def begin_sweep(self, w: Any, s: Any, phase: float) -> None:
-        """Compiled: work that all blocks of a sweep share, such as a schedule."""
+        """Compiled: work that all blocks of a sweep share, such as a schedule.
+
+        Args:
+            w: The parameters, as float32.
+            s: This plugin's own arrays, as `state` declares them.
+            phase: How far the anneal has come, from 0 to 1.
+        """
 
     @abstractmethod
     def forward_block(self, w: Any, s: Any, x: Any, scores: Any, first: int, count: int, stride: int) -> None:
-        """Compiled: fill `scores[k]` for bit `first + k`, whose feature f is `x[f * stride + k]`."""
+        """Compiled: score one block, and update what is remembered of its bits.
+
+        Args:
+            w: The parameters, as float32.
+            s: This plugin's own arrays, as `state` declares them.
+            x: Feature f of bit `first + k` is `x[f * stride + k]`.
+            scores: To be filled: `scores[k]` for bit `first + k`.
+            first: The block's first bit.
+            count: The number of its bits.
+            stride: The distance between two features in `x`.
+        """
 
     def flipped(self, w: Any, s: Any, i: int) -> None:
-        """Compiled: bit `i` has been flipped because of its score."""
+        """Compiled: called after a bit has been flipped because of its score.
+
+        Args:
+            w: The parameters, as float32.
+            s: This plugin's own arrays, as `state` declares them.
+            i: The bit.
+        """
 
     def work_per_bit(self) -> float:
-        """About how many nanoseconds `forward_block` takes for each bit."""
+        """Say what scoring counts toward a budget in work.
+
+        Returns:
+            About how many nanoseconds `forward_block` takes for each bit.
+        """
         return 0.25
 
     def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:

@@ -15,7 +15,11 @@ from lsopt.results.settings import Settings
 
 @dataclass
 class Cost:
-    """What training took. Counts are of training episodes only; times leave out compilation."""
+    """What training took. Counts are of training episodes only; times leave out compilation.
+
+    Example:
+        `lsopt.load("run.h5").runs[0].cost.episodes`
+    """
 
     episodes: int = 0
     moves: int = 0
@@ -60,7 +64,11 @@ class Estimate:
 
 @dataclass
 class Test:
-    """One policy or search on the test instances."""
+    """One policy or search on the test instances.
+
+    Example:
+        `lsopt.load("run.h5").runs[0].test.scores.mean()`
+    """
 
     __test__ = False
     scores: np.ndarray

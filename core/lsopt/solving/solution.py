@@ -130,7 +130,11 @@ def label_texts(labels: Sequence[Hashable]) -> list[str]:
 
 
 class UnwrittenError(LsoptError):
-    """`solve` could not write its `out`. The solution is in `result`."""
+    """`solve` could not write its `out`. The solution is in `result`.
+
+    Example:
+        `except lsopt.UnwrittenError as error: print(error.result.bits)`
+    """
 
     def __init__(self, message: str, result: Solution) -> None:
         super().__init__(message)

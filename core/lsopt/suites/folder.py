@@ -18,7 +18,11 @@ Status = Literal["done", "kept", "held", "missing", "changed", "failed"]
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of a cell: done now, kept from before, held by another process, or else why not."""
+    """What became of a cell: done now, kept from before, held by another process, or else why not.
+
+    Example:
+        `[outcome.cell for outcome in lsopt.bench("quick", "results").outcomes if outcome.status == "failed"]`
+    """
 
     cell: str
     path: Path
