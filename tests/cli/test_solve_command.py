@@ -109,9 +109,11 @@ def test_bad_usage(cli, arguments, message):
 def test_solve_leaves_the_heavy_libraries_alone(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "lsopt_cli", "solve", "square.txt", "--steps", "50"]
     command += ["--method", "annealing"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)  # so that the kernel is cached
     lines = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, check=True
     ).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "numba" in imported
+    assert "llvmlite.binding" in imported
+    assert "numba" not in imported
     assert not imported & {"torch", "h5py", "matplotlib", "dimod", "cmaes", "scipy.stats", "scipy.sparse"}

@@ -97,8 +97,9 @@ def test_racing_on_a_cold_kernel_cache_and_reading_a_damaged_one(tmp_path):
 
     expected = lsopt.evaluate("best-improvement", test_instances=3).test.mean
     assert [mean(process) for process in (evaluate(), evaluate())] == [expected] * 2
-    (kernel,) = tmp_path.rglob("*.nbc")
+    (kernel,) = tmp_path.glob("*.o")
     written = kernel.stat().st_mtime_ns
     assert (mean(evaluate()), kernel.stat().st_mtime_ns) == (expected, written)
-    kernel.write_bytes(kernel.read_bytes()[:1000])
-    assert mean(evaluate()) == expected
+    intact = kernel.read_bytes()
+    kernel.write_bytes(intact[:1000] + bytes(4096) + intact[5096:])
+    assert (mean(evaluate()), kernel.read_bytes()) == (expected, intact)

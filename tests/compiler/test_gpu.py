@@ -1,75 +1,166 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
+"""The GPU backend without a GPU: its PTX is assembled, and run on a stand-in."""
+
+import re
 
 import numpy as np
 import pytest
 import torch
 
 import lsopt
-from gpu_cases import compare
-from lsopt.engine import gpu
+from gpu_cases import CASES, NK, compare, episodes_on
+from lsopt import lanes
+from lsopt.compiler.cuda import libraries, ptx
+from lsopt.compiler.program import Program
+from lsopt.engine.dry_run import episode_unit
 from lsopt.engine.selection import open_device
-from support import TINY, agent_for, make, names
+from support import TINY, agent_for, make
 
-pytest.importorskip("numba_cuda")
-
-
-def cases():
-    """Settings that between them use every built-in problem, encoder, network, head and search."""
-    installed = lsopt.installed()
-    problems = {
-        n: p
-        for n, p in installed.of(lsopt.Problem).items()
-        if p.compiled and installed.packages[p] == "lsopt" and "penalty" not in p.options  # those run as qubo
-    }
-    plain = {"optimizer": "best-improvement"}
-    for name, problem in problems.items():
-        if "bits" not in problem.provides:
-            yield name, {}
-            continue
-        if name != "nk":
-            yield name, {"optimizer": "lookahead-tabu"}
-        special = set(names(lsopt.LocalSearch, problem.provides)) - set(names(lsopt.LocalSearch))
-        yield from ((name, {"optimizer": search}) for search in sorted(special))
-    yield from (("nk", plain | {"optimizer": search}) for search in names(lsopt.LocalSearch))
-    yield "nk", {"optimizer": "tabu:rng=state,aspiration=true"}
-    yield "nk", {"encoder": "+".join(names(lsopt.Encoder)), "network": "deepsets:hidden=2,activation=sigmoid"}
-    yield from (
-        ("nk", {"head": head, "network": net}) for head in names(lsopt.Head) for net in names(lsopt.Network)
-    )
-
-
-CASES = [
-    pytest.param(problem, method, id=" ".join([problem, *method.values()])) for problem, method in cases()
-]
+pytest.importorskip("cuda.bindings", reason="the cuda extra is not installed")
+from stand_in_gpu import ORDERS, StandIn
 
 
 @pytest.mark.parametrize(("problem", "method"), CASES)
-def test_compiles_to_ptx(problem, method):
+def test_assembles_and_agrees_with_the_cpu_in_every_order_of_threads(problem, method, capfd):
+    card = StandIn(ORDERS[0])
+    with card.gpu() as gpu:
+        first = compare(gpu, problem, **method)
+        for card.order in ORDERS[1:]:
+            for name, array in episodes_on(gpu, problem, 12, 1, **method).items():
+                np.testing.assert_array_equal(array, first[name], err_msg=f"{name}, {card.order}")
     found = make(problem)
-    for capability in ((8, 0), (9, 0)):
-        ptx = gpu.episode_ptx(agent_for(found, **method), found, capability)
-        assert f".target sm_{capability[0]}0" in ptx
-        assert ".entry" in ptx
-        assert "st.global" in ptx
+    unit = episode_unit(agent_for(found, **method), found)
+    for architecture in (80, 90):
+        source = ptx.compile_to_ptx(unit, architecture)
+        assert f".target sm_{architecture}" in source
+        assert 0 < libraries.assemble(source, architecture).registers <= 128
+    assert card.loaded == [source]
+    assert capfd.readouterr().err == ""
 
 
-def simulate(*flags):
-    command = [sys.executable, str(Path(__file__).parent.parent / "gpu_cases.py"), *flags]
-    return subprocess.run(
-        command, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}, capture_output=True, text=True
-    )
+def caught(edit, **method):
+    """Whether the comparison fails, in some order of threads, once the PTX is edited."""
+    for order in ORDERS:
+        with StandIn(order, edit).gpu() as gpu:
+            try:
+                compare(gpu, NK, **method)
+            except (AssertionError, lsopt.LsoptError):
+                return True
+    return False
 
 
-def test_the_driver_matches_the_cpu_under_the_simulator():
-    finished = simulate()
-    assert finished.stdout == "all agree\n", finished.stderr
+def replacing(pattern, new, which=0):
+    def edit(source):
+        place = list(re.finditer(pattern, source))[which]
+        return source[: place.start()] + place.expand(new) + source[place.end() :]
+
+    return edit
 
 
-def test_a_planted_indexing_fault_is_caught():
-    assert "of episodes agree" in simulate("--first", "--fault").stderr
+def pass_along(numbers, at):
+    """Each line reads what other threads wrote, or overwrites what they read."""
+    lanes.store(numbers, 1, lanes.load(numbers, 0) * 3)
+    before = lanes.load(numbers, 2)
+    numbers[at] += 100
+    lanes.store(numbers, 16, lanes.load(numbers, 0) + before)
+
+
+def passed_along(device):
+    program, numbers = Program(), device.put(np.arange(1, 33, dtype=np.int32)[None])
+    program.call(pass_along, program.row("numbers", "slot"), "job + 5")
+    device.compile(program, [numbers])(0, 1, 1, numbers)
+    return device.get(numbers).tolist()
+
+
+def test_each_removed_barrier_is_caught():
+    def outcomes(edit):
+        for order in ORDERS:
+            with (card := StandIn(order, edit)).gpu() as gpu:
+                yield passed_along(gpu) == expected
+            sources.append(card.loaded[0])
+
+    expected, sources = passed_along(open_device("cpu")), []
+    assert all(list(outcomes(lambda source: source)))
+    barriers = sources[0].count("bar.warp.sync")
+    needed = [not all(list(outcomes(replacing(r"bar\.warp\.sync[^\n]*", "", k)))) for k in range(barriers)]
+    assert needed == [True] * 4
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        replacing(r"(shfl\.sync\.idx\.b32\s+\S+ \S+) %\S+", r"\1 0,"),
+        replacing(r"%ctaid\.x", "0"),
+        replacing(r", 4127,", ", 31,"),
+    ],
+    ids=["lane", "episode", "half of the warp"],
+)
+def test_a_wrong_index_is_caught(edit):
+    assert caught(edit, optimizer="tabu")
+
+
+def test_a_wrong_draw_under_softmax_is_caught():
+    """The other lanes' share of the total is left out, which only changes the distribution."""
+    assert caught(replacing(r"(popc\.b\d+\s+\S+) %\S+;", r"\1 1;"), head="softmax")
+
+
+def test_split_batches_mixed_sizes_and_slices_change_nothing():
+    card = StandIn()
+    with card.gpu(memory=15_000) as gpu:
+        compare(gpu, f"{NK}+nk:n=11", optimizer="tabu")
+        whole = len(card.launches)
+        gpu.call_work = 1
+        compare(gpu, f"{NK}+nk:n=11", optimizer="tabu")
+    assert 1 < whole < len(card.launches) / 3
+    assert len(card.loaded) == 1
+
+
+def test_a_plain_loop_over_the_bits_is_shared_among_the_threads():
+    """Tabu search judges each bit in a plain loop, with far more than one instruction."""
+    per_step = []
+    for n in (320, 960):
+        card, executed = StandIn(), []
+        with card.gpu() as gpu:
+            for steps in (2, 4):
+                episodes_on(gpu, f"nk:n={n}", steps, 1, optimizer="tabu")
+                executed.append(card.launches[-1].executed[0])
+        per_step.append((executed[1] - executed[0]) / 2)
+    assert 0 < (per_step[1] - per_step[0]) / 640 < 6
+
+
+def test_solve_runs_replicas_that_find_the_optimum(monkeypatch):
+    monkeypatch.setattr("lsopt.engine.gpu.MAX_SLOTS", 6)
+    ring, card = [(i, (i + 1) % 41) for i in range(41)], StandIn()
+    with card.gpu() as gpu:
+        solution = lsopt.solve(ring, "tabu", steps=150, device=gpu)
+    assert solution.objective == lsopt.score(ring, solution).objective == 40
+    assert {launch.warps for launch in card.launches} == {4}
+
+
+def test_a_gradient_trainer_learns_the_same_weights():
+    settings = TINY | {
+        "problem": NK,
+        "steps": 3,
+        "generations": 2,
+        "optimizer": "reinforce",
+        "head": "softmax",
+    }
+    with StandIn().gpu() as gpu:
+        ours, theirs = (lsopt.run(device=device, **settings) for device in (gpu, "cpu"))
+    # The last weight shifts all scores alike, so its gradient is rounding noise, which Adam magnifies.
+    np.testing.assert_allclose(ours.runs[0].weights[:-1], theirs.runs[0].weights[:-1], atol=1e-3)
+    np.testing.assert_array_equal(ours.scores, theirs.scores)
+
+
+def test_a_driver_error_is_reported_as_one():
+    with StandIn(edit=replacing(r"ret;", "trap;")).gpu() as gpu, pytest.raises(lsopt.LsoptError) as caught:
+        episodes_on(gpu, NK, 2, 1, optimizer="tabu")
+    assert str(caught.value).startswith("The driver of GPU 0 reports CUDA_ERROR_LAUNCH_FAILED")
+    assert not isinstance(caught.value, lsopt.PluginError)
+
+
+def test_the_assembler_refuses_bad_code():
+    with pytest.raises(lsopt.PluginError, match="assembler rejects"):
+        libraries.assemble(".version 7.8\n.target sm_90\nnonsense", 90)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
@@ -77,43 +168,6 @@ def test_cuda_without_a_gpu_says_what_is_missing(cli, monkeypatch):
     assert "needs" in (message := cli("run", "--device", "cuda", code=2).stderr)
     assert "NVIDIA GPU" in message
     assert "extra" not in message
-    monkeypatch.setattr(gpu.importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setattr(libraries, "installed", lambda: False)
     assert "the cuda extra" in cli("eval", "tabu", "--device", "cuda:1", code=2).stderr
     assert open_device("auto").name == "cpu"
-
-
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
-
-
-@pytest.mark.gpu
-@needs_gpu
-@pytest.mark.parametrize(("problem", "method"), CASES)
-def test_episodes_on_hardware_match_the_cpu(problem, method):
-    # The devices sample from one distribution but by different routes, so only first features compare.
-    sampling = method.get("head") == "softmax"
-    compare(
-        open_device("cuda"),
-        problem,
-        1 if sampling else 20,
-        20,
-        agreement=0.005 if sampling else 0.95,
-        **method,
-    )
-
-
-@pytest.mark.gpu
-@needs_gpu
-def test_split_batches_and_large_instances_on_hardware():
-    compare(gpu.Gpu("cuda:0", "cuda:0", 1 << 20), "nk", 20, 20, agreement=0.95)
-    compare(open_device("cuda"), "nk:n=30000,k=2", 5, 1, optimizer="tabu")
-
-
-@pytest.mark.gpu
-@needs_gpu
-@pytest.mark.parametrize("optimizer", ["cma-es", "ppo-kl"])
-def test_training_on_hardware_repeats_and_carries_to_the_cpu(optimizer, tmp_path):
-    settings = TINY | {"optimizer": optimizer, "head": "softmax", "device": "cuda", "test_instances": 200}
-    one, other = lsopt.run(out=tmp_path / "r.h5", **settings), lsopt.run(**settings)
-    np.testing.assert_array_equal(one.runs[0].weights, other.runs[0].weights)
-    on_cpu = lsopt.evaluate(tmp_path / "r.h5", device="cpu").test
-    assert abs(on_cpu.mean - one.test.mean) < 4 * np.hypot(on_cpu.stderr, one.test.stderr)

@@ -27,7 +27,7 @@ def batch():
 def test_threads_and_slices_change_nothing(batch, monkeypatch):
     agent, found, params, whole = batch
     assert_same(whole, roll(agent, found, params, starts=3, threads=3))
-    monkeypatch.setattr(evaluator, "_CALL_WORK", 1)
+    monkeypatch.setattr(evaluator.Device, "call_work", 1)
     assert_same(whole, roll(agent, found, params, starts=3, threads=2))
 
 

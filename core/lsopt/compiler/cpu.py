@@ -1,124 +1,171 @@
-"""Compiles programs for the CPU with Numba, and keeps them on disk under their digest."""
+"""Compiles programs to this machine's code, and loads that code with llvmlite and ctypes alone."""
 
-import atexit
-import contextlib
+import ctypes
 import functools
-import os
 import pickle
-import shutil
-import sys
-import tempfile
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from types import FunctionType
+from collections.abc import Sequence
 from typing import Any
 
-import numba
+import llvmlite.binding as llvm
 import numpy as np
-from numba.core import codegen, compiler
 
-from lsopt.compiler import program, spans, vectors
-from lsopt.compiler.diagnosis import explained
-from lsopt.compiler.linker import Linker, digest
-from lsopt.files import replacing
+from lsopt.compiler import cache, passes
+from lsopt.compiler.kernel import Call, Kernel, Unit
+from lsopt.compiler.linker import digest
+from lsopt.compiler.program import Program, llvm_arguments
+from lsopt.errors import PluginError
 
-_FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_WARM_BYTES = 1 << 19  # a larger array would not stay in the second-level cache
+_NO_RECORD = ctypes.c_void_p(-1).value
+
+# `packed` holds the address, the length and the columns of each array. Without the attribute, LLVM
+# would give plain loops half-width vectors on Intel.
+_KERNEL = """
+declare ptr @job({arguments})
+define ptr @kernel(ptr %packed, i64 %first, i64 %last, i64 %slots) "prefer-vector-width"="512" {{
+start:
+{unpack}
+  br label %next
+next:
+  %job = phi i64 [%first, %start], [%following, %work]
+  %left = icmp slt i64 %job, %last
+  br i1 %left, label %work, label %end
+work:
+  %made = sub i64 %job, %first
+  %slot = urem i64 %made, %slots
+  %raised = call ptr @job({arguments})
+  %following = add i64 %job, 1
+  %fine = icmp eq ptr %raised, null
+  br i1 %fine, label %next, label %end
+end:
+  %outcome = phi ptr [null, %next], [%raised, %work]
+  ret ptr %outcome
+}}
+
+define void @lsopt.clear(ptr %array, i64 %bytes) alwaysinline {{
+  call void @llvm.memset.p0.i64(ptr %array, i8 0, i64 %bytes, i1 false)
+  ret void
+}}
+
+define void @lsopt.warm(ptr %array, i64 %bytes) alwaysinline {{
+start:
+  %fits = icmp sle i64 %bytes, {warm_bytes}
+  %end = select i1 %fits, i64 %bytes, i64 0
+  br label %next
+next:
+  %at = phi i64 [0, %start], [%following, %touch]
+  %left = icmp slt i64 %at, %end
+  br i1 %left, label %touch, label %done
+touch:
+  %line = getelementptr i8, ptr %array, i64 %at
+  %kept_by_the_optimiser = load atomic i8, ptr %line monotonic, align 1
+  %following = add i64 %at, 64
+  br label %next
+done:
+  ret void
+}}
+
+define i1 @lsopt.packs_in_registers() alwaysinline {{
+  ret i1 {avx512:d}
+}}
+
+define <16 x float> @lsopt.reciprocal(<16 x float> %x) alwaysinline {{
+  %result = {reciprocal}
+  ret <16 x float> %result
+}}
+"""
+_UNPACK = """
+  %at{k} = getelementptr {{ptr, i64, i64}}, ptr %packed, i64 {k}
+  %table{k} = load {{ptr, i64, i64}}, ptr %at{k}
+  %array{k} = extractvalue {{ptr, i64, i64}} %table{k}, 0
+  %length{k} = extractvalue {{ptr, i64, i64}} %table{k}, 1
+  %columns{k} = extractvalue {{ptr, i64, i64}} %table{k}, 2"""
+_DIVIDE = "fdiv <16 x float> splat (float 1.0), %x"
+# Intel's divider takes 11 cycles a vector, and this estimate 2.
+_ESTIMATE = "call <16 x float> @llvm.x86.avx512.rcp14.ps.512(<16 x float> %x, <16 x float> %x, i16 -1)"
+_PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * 3)
 
 
-class _InlinedLibrary(codegen.JITCodeLibrary):
-    """Holds a function that is only ever inlined, so optimising and assembling it alone would be wasted."""
+class _Raised(ctypes.Structure):
+    """The start of Numba's record of an exception."""
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+    _fields_ = [("pickled", ctypes.c_void_p), ("size", ctypes.c_int32)]
 
 
-class _InlinedCompiler(compiler.Compiler):
-    def compile_extra(self, function: FunctionType) -> Any:
-        self.state.library = _InlinedLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.flags.no_compile = True
-        result = super().compile_extra(function)
-        # Callers find a function's code through its entry point, so a unique built-in method stands in.
-        result = result._replace(entry_point=[].copy)
-        self.state.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
-        return result
+class CpuKernel(Kernel):
+    """Machine code in this process. ctypes releases the GIL while it runs."""
+
+    def __init__(self, code: bytes, dtypes: tuple[np.dtype, ...]) -> None:
+        self._dtypes = dtypes
+        self._engine = _loaded(code)
+        self._function = _PROTOTYPE(self._engine.get_function_address("kernel"))
+
+    def bind(self, arrays: Sequence[np.ndarray]) -> Call:
+        numbers: list[int] = []
+        for array, dtype in zip(arrays, self._dtypes, strict=True):
+            if array.dtype != dtype or not array.flags.c_contiguous:
+                raise TypeError(f"The kernel needs a contiguous array of {dtype}, not {array!r}.")
+            numbers += array.ctypes.data, len(array), array.shape[-1]
+        return functools.partial(self._call, (ctypes.c_uint64 * len(numbers))(*numbers), tuple(arrays))
+
+    def _call(self, packed: Any, kept_alive: tuple, first: int, last: int, slots: int) -> None:
+        outcome = self._function(packed, first, last, slots)
+        if outcome == _NO_RECORD:
+            raise PluginError("A kernel failed. --device debug shows where.")
+        if outcome:
+            record = _Raised.from_address(outcome)
+            kind, arguments, _ = pickle.loads(ctypes.string_at(record.pickled, record.size))
+            raise (kind or RuntimeError)(*arguments or ())
 
 
-def _jit(function: FunctionType, inline: bool) -> Any:
-    inlining = {"inline": "always" if inline else "never", "forceinline": True}
-    return numba.njit(pipeline_class=_InlinedCompiler, no_cpython_wrapper=True, **inlining, **_FLAGS)(
-        function
+_kernels: dict[str, CpuKernel] = {}
+
+
+def compile_program(program: Program, arrays: Sequence[np.ndarray]) -> Kernel:
+    """The kernel for arrays like these: from memory, from the disk, or compiled now."""
+    unit = Unit.of(program, [array.dtype for array in arrays])
+    if unit.key not in _kernels:
+        code = cache.cached(f"{digest(unit.key, passes.host_processor())}.o", lambda: _assemble(unit))
+        _kernels[unit.key] = CpuKernel(code, unit.dtypes)
+    return _kernels[unit.key]
+
+
+def _assemble(unit: Unit) -> bytes:
+    """A line with the names of the functions that the code calls, then an object file."""
+    bitcode, count = unit.bitcode(), len(unit.dtypes)
+    avx512 = "+avx512f" in passes.host_processor()[1].split(",")
+    kernel = _KERNEL.format(
+        arguments=llvm_arguments(count),
+        unpack="".join(_UNPACK.format(k=k) for k in range(count)),
+        warm_bytes=_WARM_BYTES,
+        avx512=avx512,
+        reciprocal=_ESTIMATE if avx512 else _DIVIDE,
     )
+    with passes.LOCK:
+        module, machine = passes.parse(bitcode), passes.host_machine()
+        passes.link(module, kernel)
+        passes.inline_into(module, "kernel", machine)
+        passes.run(module, machine, "loop_rotate", "instruction_combine", "jump_threading")
+        passes.optimise(module, machine, loop_vectorization=True)
+        code = " ".join(passes.outside_calls(module)).encode() + b"\n" + machine.emit_object(module)
+    return type(bitcode)(code)  # as portable as its source
 
 
-_linker = Linker(
-    _jit,
-    vectors.OVERRIDES
-    | {
-        program.row: spans.row,
-        program.window: spans.window,
-        program.clear: spans.clear,
-        program.warm: spans.warm,
-    },
-)
-_kernels: dict[str, Callable[..., None]] = {}
+def _loaded(code: bytes) -> Any:
+    """An engine that holds the code. Each kernel has its own, so their names cannot clash."""
+    calls, _, object_file = code.partition(b"\n")
+    with passes.LOCK:
+        engine = llvm.create_mcjit_compiler(passes.parse(""), passes.host_machine())
+        if _unknown(calls):
+            from lsopt.compiler import frontend
+
+            frontend.load_helpers()
+        if missing := _unknown(calls):  # LLVM would end the process
+            raise PluginError(f"A kernel calls {', '.join(missing)}, which cannot be found.")
+        engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+        engine.finalize_object()
+    return engine
 
 
-@functools.cache
-def _toolchain() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    return digest(sources, sys.version, numba.__version__, np.__version__, codegen.get_host_cpu_features())
-
-
-@functools.cache
-def _scratch_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="lsopt-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
-def _anchor(key: str) -> Path:
-    """An empty source file for one kernel. Numba caches beside it, so no two kernels share an index."""
-    try:
-        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        path = Path(os.environ.get("LSOPT_CACHE") or Path(home) / "lsopt") / f"kernel_{key}.py"
-        if not path.exists():
-            with replacing(path) as temporary:
-                os.utime(temporary, (0, 0))  # Numba drops a cache whose source has another time stamp
-    except (OSError, RuntimeError):
-        path = _scratch_folder() / f"kernel_{key}.py"
-        path.touch()
-    return path
-
-
-def compile_program(source: program.Program, arrays: Sequence[np.ndarray]) -> Callable[..., None]:
-    """Return `kernel(first, last, slots, *arrays)`, which releases the GIL, for arrays like these."""
-    entry, key = _linker.copy(source.entry(program.LOOP))
-    kinds = (numba.intp,) * 3 + tuple(
-        numba.types.Array(numba.from_dtype(a.dtype), a.ndim, "C") for a in arrays
-    )
-    key = digest(key, kinds, _toolchain())
-    if key not in _kernels:
-        entry.__code__ = entry.__code__.replace(co_filename=str(_anchor(key)))
-        entry.__qualname__ = f"entry_{key}"
-        with explained():
-            _kernels[key] = _build(entry, kinds)
-    return _kernels[key]
-
-
-def _build(entry: FunctionType, kinds: tuple) -> Callable[..., None]:
-    try:
-        return numba.njit(kinds, cache=True, nogil=True, **_FLAGS)(entry)
-    except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
-        # A full, read-only or damaged cache costs time, not the run.
-        kernel = numba.njit(kinds, nogil=True, **_FLAGS)(entry)
-        anchor = Path(entry.__code__.co_filename)
-        with contextlib.suppress(OSError):
-            for damaged in anchor.parent.glob(f"__pycache__/{anchor.stem}.*"):
-                damaged.unlink()
-        return kernel
+def _unknown(calls: bytes) -> list[str]:
+    return [name for name in calls.decode().split() if not llvm.address_of_symbol(name)]

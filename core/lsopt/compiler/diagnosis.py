@@ -8,12 +8,14 @@ import linecache
 import os
 import re
 import traceback
-from collections.abc import Iterable, Iterator
+import typing
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
+from lsopt.compiler import bytecode
 from lsopt.errors import LsoptError, PluginError
 from lsopt.interfaces.plugin import Plugin
 
@@ -51,6 +53,7 @@ class Source:
 
 
 _sources: dict[tuple[str, int], Source] = {}
+_results: dict[CodeType, type] = {}
 
 
 def remember(function: FunctionType, owner: Any, plugin: Plugin | None) -> None:
@@ -58,6 +61,11 @@ def remember(function: FunctionType, owner: Any, plugin: Plugin | None) -> None:
     code = function.__code__
     names = function.__globals__ if owner is None else {code.co_varnames[0]: owner}
     _sources[_normal(code.co_filename), code.co_firstlineno] = Source(code, names, plugin)
+
+
+def note_result(code: CodeType, kind: type) -> None:
+    """Note what a function returned when it was compiled: int, float, tuple or NoneType."""
+    _results[code] = kind
 
 
 def _normal(file: str) -> str:
@@ -86,18 +94,35 @@ def source_at(file: str, line: int) -> Source | None:
     return None
 
 
-def _givers(names: dict[str, Any], file: str, lines: Iterable[int]) -> Iterator[Blame]:
-    """The plugin methods whose results some lines of the core take, directly or through its own methods."""
-    for line in lines:
-        for chain in re.findall(r"(?:=|return) (\w+(?:\.\w+)+)\(", linecache.getline(file, line)):
-            root, *path = chain.split(".")
+def _callees(names: dict[str, Any], code: CodeType, line: int | None = None) -> Iterator[MethodType]:
+    """The plugin methods that a function of the core, or one line of it, calls directly or through others."""
+    for chain in bytecode.chains(code):
+        root, *path = chain.names
+        if path and line in (None, chain.line):
             method = functools.reduce(lambda value, name: getattr(value, name, None), path, names.get(root))
-            if isinstance(method, MethodType):
-                owner, code = method.__self__, method.__func__.__code__
-                if in_core(code.co_filename):
-                    yield from _givers({"self": owner}, code.co_filename, _lines(code))
-                elif isinstance(owner, Plugin):
-                    yield owner, code.co_filename, code.co_firstlineno
+            if isinstance(method, MethodType) and hasattr(method, "__code__"):
+                if in_core(method.__code__.co_filename):
+                    yield from _callees({"self": method.__self__}, method.__code__)
+                elif isinstance(method.__self__, Plugin):
+                    yield method
+
+
+def _promised(method: MethodType) -> Any:
+    """The type of result that the plugin's interface declares for a method, or None."""
+    for base in reversed(type(method.__self__).__mro__):
+        if declared := vars(base).get(method.__name__):
+            return getattr(declared, "__annotations__", {}).get("return")
+    return None
+
+
+def _breaks_promise(method: MethodType) -> bool:
+    promised = _promised(method)
+    fitting = {int: (int,), tuple: (tuple,)}.get(typing.get_origin(promised) or promised, (int, float))
+    return promised is not None and _results.get(method.__code__, fitting[0]) not in fitting
+
+
+def _start_of(method: Any) -> Blame:
+    return method.__self__, method.__code__.co_filename, method.__code__.co_firstlineno
 
 
 def _frames(error: BaseException) -> list[tuple[Any, int]]:
@@ -123,9 +148,11 @@ def _blame(error: BaseException, report: str) -> tuple[Blame | None, bool]:
     for source, file, line in linked:
         if not in_core(file):
             return (source.plugin, file, line), False
-    on_the_line = (_givers(source.names, file, [line]) for source, file, line in linked[:1])
-    in_the_function = (_givers(source.names, file, _lines(source.code)) for source, file, _ in linked)
-    return next(itertools.chain(*on_the_line, *in_the_function), None), True
+    on_the_line = (
+        filter(_promised, _callees(source.names, source.code, line)) for source, _, line in linked[:1]
+    )
+    elsewhere = (filter(_breaks_promise, _callees(source.names, source.code)) for source, *_ in linked)
+    return next(map(_start_of, itertools.chain(*elsewhere, *on_the_line)), None), True
 
 
 def _no_field(name: str, group: str) -> str:
@@ -181,8 +208,9 @@ def running_plugin(frames: list[tuple[Any, int]]) -> str | None:
         plugin = next((owner for owner in owners if isinstance(owner, Plugin)), None)
         if plugin and not in_core(file) and not frame.f_globals.get("__name__", "").startswith("numpy"):
             return place(plugin, file, line)
-        if in_core(file) and (called := next(_givers(frame.f_globals | frame.f_locals, file, [line]), None)):
-            return place(*called)
+        if in_core(file):
+            for called in filter(_promised, _callees(frame.f_globals | frame.f_locals, frame.f_code, line)):
+                return place(*_start_of(called))
     return None
 
 

@@ -1,10 +1,9 @@
-"""Copies a graph of plain functions for one device, and digests everything that the copy depends on.
+"""Copies a graph of plain functions for the compiler, and digests everything that the copy depends on.
 
 Globals, closure cells and the attributes that a method reads from `self` become compile-time constants.
 The digest covers each of them and every function reached, so a cached kernel is never stale.
 """
 
-import dis
 import functools
 import hashlib
 import linecache
@@ -15,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from lsopt.compiler import diagnosis
+from lsopt.compiler import bytecode, diagnosis
 from lsopt.errors import PluginError
 from lsopt.interfaces.plugin import Plugin
 
@@ -41,39 +40,34 @@ def define(source: str, **names: Any) -> FunctionType:
     return function
 
 
-def _nested(code: CodeType) -> list[CodeType]:
-    return [code, *(c for const in code.co_consts if isinstance(const, CodeType) for c in _nested(const))]
-
-
 @functools.cache
 def _survey(code: CodeType) -> tuple[Paths, Paths, str]:
     """The chains that start at globals, those that start at other names, and the code's own digest."""
     from_globals: Paths = {}
     from_others: Paths = {}
     parts: list[tuple] = []
-    for block in _nested(code):
+    for block in bytecode.nested(code):
         # Sets print in an order that differs between processes.
         consts = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in block.co_consts]
         consts = [c for c in consts if not isinstance(c, CodeType)]
         parts.append((block.co_code, consts, block.co_names, block.co_varnames, block.co_freevars))
         parts.append((block.co_argcount, block.co_exceptiontable))
-        node: Paths = {}
-        for op in dis.get_instructions(block):
-            if op.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-                node = node.setdefault(op.argval, {})
-            elif op.opname == "LOAD_GLOBAL":
-                node = from_globals.setdefault(op.argval, {})
-            elif "LOAD_FAST" in op.opname or op.opname == "LOAD_DEREF":
-                node = from_others.setdefault(op.argval if isinstance(op.argval, str) else op.argval[-1], {})
-            elif op.opname != "EXTENDED_ARG":
-                node = {}
+    for chain in bytecode.chains(code):
+        node = from_globals if chain.is_global else from_others
+        for name in chain.names:
+            node = node.setdefault(name, {})
     return from_globals, from_others, digest(parts)
 
 
-class Linker:
-    """Links for one device. `jit(function, inline)` compiles; `overrides` replaces primitives."""
+def key_of(function: FunctionType) -> str:
+    """The digest of a function and all that it reaches. Nothing is compiled for it."""
+    return Linker(None, {}).copy(function)[1]
 
-    def __init__(self, jit: Callable[[FunctionType, bool], Any], overrides: Mapping[Any, Any]) -> None:
+
+class Linker:
+    """`jit(function, inline)` compiles each copy, and `overrides` replaces primitives."""
+
+    def __init__(self, jit: Callable[[FunctionType, bool], Any] | None, overrides: Mapping[Any, Any]) -> None:
         self._jit = jit
         self._overrides = overrides
         self._compiled: dict[str, Any] = {}
@@ -111,9 +105,9 @@ class Linker:
         key = digest(keys)
         made = FunctionType(code, names | {"__name__": __name__}, None, defaults, cells)
         made.__kwdefaults__ = function.__kwdefaults__
-        # Machine code is linked by name: kernels from the disk cache must not meet a namesake.
+        # Compiled functions are linked by name, so different copies need different names.
         made.__qualname__ = f"{code.co_name}_{key}"
-        if owner is None:
+        if owner is None or self._jit is None:
             return made, key
         arguments = ", ".join(code.co_varnames[1 : code.co_argcount])
         source = f"def bound_{key}({arguments}):\n    return _method(_owner, {arguments})"
@@ -141,7 +135,7 @@ class Linker:
             owner = getattr(value, "__self__", None)
             made, key = self.copy(function, owner, callers)
             if key not in self._compiled:
-                self._compiled[key] = self._jit(made, owner is not None)
+                self._compiled[key] = self._jit and self._jit(made, owner is not None)
             return self._compiled[key], key
         if isinstance(value, np.ndarray):
             return value, digest(value.dtype, value.shape, value.tobytes())

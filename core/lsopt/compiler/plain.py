@@ -1,13 +1,13 @@
 """Runs programs as plain Python, where print and pdb work and every index is checked."""
 
-import functools
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from lsopt.compiler import program
 from lsopt.compiler.diagnosis import located
+from lsopt.compiler.kernel import Call, Kernel
 
 
 class View:
@@ -36,11 +36,12 @@ class View:
         return repr(self.array)
 
 
-# Partial objects, because the linker would copy plain functions.
-OVERRIDES: dict[Any, Any] = {
-    program.row: functools.partial(lambda array, index, tag: View(array[index])),
-    program.window: functools.partial(lambda array, start, stop, tag: View(array[start:stop])),
-}
+def _row(array: Any, index: int, tag: int) -> View:
+    return View(array[index])
+
+
+def _window(array: Any, start: int, stop: int, tag: int) -> View:
+    return View(array[start:stop])
 
 
 def _clear(view: View, wanted: int) -> None:
@@ -48,8 +49,17 @@ def _clear(view: View, wanted: int) -> None:
         view.array[:] = 0
 
 
-def compile_program(source: program.Program) -> Callable[..., None]:
-    """Return `kernel(first, last, slots, *arrays)`. Nothing is linked: pdb sees the real `self`."""
-    entry = source.entry(program.LOOP)
-    entry.__globals__.update({old.__name__: new for old, new in OVERRIDES.items()}, clear=_clear)
-    return located()(np.errstate(all="ignore")(entry))
+class PlainKernel(Kernel):
+    """Nothing is linked or compiled, so pdb sees the real `self`."""
+
+    def __init__(self, source: program.Program) -> None:
+        self._entry = source.entry()
+        self._entry.__globals__.update(row=_row, window=_window, clear=_clear)
+
+    def bind(self, arrays: Sequence[Any]) -> Call:
+        def call(first: int, last: int, slots: int) -> None:
+            with located(), np.errstate(all="ignore"):
+                for job in range(first, last):
+                    self._entry(job, (job - first) % slots, first, *arrays)
+
+        return call

@@ -9,10 +9,11 @@ from types import FunctionType
 from typing import Any
 
 from lsopt.compiler.linker import define, digest
-from lsopt.errors import PluginError
 
-LOOP = "    for job in range(first, last):\n        slot = (job - first) % slots"
-"""The opening of an entry that runs its jobs one after another."""
+
+def item(array: Any, index: int | tuple[int, int]) -> Any:
+    """One number of an array."""
+    return array[index]
 
 
 def row(array: Any, index: int, tag: int) -> Any:
@@ -35,6 +36,12 @@ def warm(view: Any, wanted: bool) -> None:
     """Ask for a view to be brought into the cache, if that is wanted. Only the CPU acts on it."""
 
 
+def llvm_arguments(arrays: int) -> str:
+    """The arguments of an entry function once it is compiled."""
+    each = (f", ptr %array{k}, i64 %length{k}, i64 %columns{k}" for k in range(arrays))
+    return "i64 %job, i64 %slot, i64 %first" + "".join(each)
+
+
 @functools.cache
 def _group_type(fields: tuple[str, ...]) -> type:
     return collections.namedtuple(f"Group{digest(fields)[:8]}", fields)
@@ -46,7 +53,7 @@ class Program:
     def __init__(self) -> None:
         self.arrays: list[str] = []
         self._lines: list[str] = []
-        self._names: dict[str, Any] = {"row": row, "window": window, "clear": clear, "warm": warm}
+        self._names: dict[str, Any] = {f.__name__: f for f in (item, row, window, clear, warm)}
 
     def array(self, name: str) -> str:
         """Make the array `name` an argument, and return the expression for it."""
@@ -55,7 +62,7 @@ class Program:
         return f"a{self.arrays.index(name)}"
 
     def item(self, name: str, index: object) -> str:
-        return f"{self.array(name)}[{index}]"
+        return f"item({self.array(name)}, ({index}))"
 
     def row(self, name: str, index: str) -> str:
         return self.let(f"row({self.array(name)}, {index}, {zlib.crc32(name.encode())})")
@@ -75,8 +82,6 @@ class Program:
     def group(self, fields: Mapping[str, str]) -> str:
         """A named tuple of expressions."""
         fields = fields or {"empty": "0"}
-        if "index" in fields:  # the CUDA compiler would take it for the method of tuples
-            raise PluginError("A plugin's state or data cannot be named 'index'. Choose another name.")
         group_type = _group_type(tuple(fields))
         self._names[group_type.__name__] = group_type
         return self.let(f"{group_type.__name__}({', '.join(fields.values())})")
@@ -86,10 +91,8 @@ class Program:
         self._names[name] = function
         self.do(f"{name}({', '.join(arguments)})")
 
-    def entry(self, opening: str, **names: Any) -> FunctionType:
-        """The function `(first, last, slots, *arrays)`. `opening` defines `job` and `slot`."""
+    def entry(self) -> FunctionType:
+        """The function `(job, slot, first, *arrays)`, where `first` is the first job of the same call."""
         arguments = ", ".join(map(self.array, self.arrays))
-        body = textwrap.indent("\n".join(self._lines), " " * 8)
-        return define(
-            f"def entry(first, last, slots, {arguments}):\n{opening}\n{body}", **self._names, **names
-        )
+        body = textwrap.indent("\n".join(self._lines), "    ")
+        return define(f"def entry(job, slot, first, {arguments}):\n{body}", **self._names)

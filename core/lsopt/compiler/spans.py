@@ -1,4 +1,4 @@
-"""The array type of CPU kernels: a pointer and a length.
+"""The array type of kernels: a pointer and a length.
 
 Unlike Numba's arrays, a span has no reference count and no negative indices, and it tells LLVM that
 spans with different tags never overlap. Scalar state then stays in registers and plain loops vectorise.
@@ -14,7 +14,13 @@ from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-_WARM_BYTES = 1 << 19  # a larger array would not stay in the second-level cache
+
+class Table(types.Type):
+    """A whole array as a kernel gets it: contiguous, of one or two dimensions. Spans are cut from it."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Table_{dtype}")
 
 
 class Span(types.Type):
@@ -29,10 +35,23 @@ class _SpanModel(models.StructModel):
         super().__init__(manager, span, [("data", types.CPointer(span.dtype)), ("length", types.intp)])
 
 
+@register_model(Table)
+class _TableModel(models.StructModel):
+    def __init__(self, manager: Any, table: Table) -> None:
+        members = [("data", types.CPointer(table.dtype)), ("length", types.intp), ("columns", types.intp)]
+        super().__init__(manager, table, members)
+
+
 def address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     """The address of element `args[1]` of the span `args[0]`."""
     index = context.cast(builder, args[1], sig.args[1], types.intp)
     return builder.gep(builder.extract_value(args[0], 0), [index], inbounds=True)
+
+
+def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """Call one of LLVM's functions, or one that each backend defines."""
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def tagged(builder: Any, span: Span, access: Any) -> Any:
@@ -73,7 +92,7 @@ class _SetItem(AbstractTemplate):
 @infer_global(len)
 class _Length(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
-        return signature(types.intp, *args) if isinstance(args[0], Span) else None
+        return signature(types.intp, *args) if isinstance(args[0], Span | Table) else None
 
 
 @lower_builtin(operator.getitem, Span, types.Integer)
@@ -88,57 +107,61 @@ def _set(context: Any, builder: Any, sig: Any, args: Any) -> None:
 
 
 @lower_builtin(len, Span)
+@lower_builtin(len, Table)
 def _length(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return builder.extract_value(args[0], 1)
 
 
-def _span(context: Any, builder: Any, sig: Any, data: Any, start: Any, length: Any) -> Any:
-    members = [builder.gep(data, [start], inbounds=True), length]
+def _span(context: Any, builder: Any, sig: Any, table: Any, start: Any, length: Any) -> Any:
+    members = [builder.gep(builder.extract_value(table, 0), [start], inbounds=True), length]
     return cgutils.make_anonymous_struct(builder, members, context.get_value_type(sig.return_type))
 
 
-@intrinsic(prefer_literal=True)
-def row(typing: Any, array: Any, index: Any, tag: Any) -> Any:
-    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        # Every kernel takes a row. On Intel, LLVM would otherwise give its plain loops half-width vectors.
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-        source = context.make_array(array)(context, builder, args[0])
-        length = builder.extract_value(source.shape, 1)
-        return _span(context, builder, sig, source.data, builder.mul(args[1], length), length)
-
-    return Span(array.dtype, tag.literal_value)(array, types.intp, tag), generate
-
-
-@intrinsic(prefer_literal=True)
-def window(typing: Any, array: Any, start: Any, stop: Any, tag: Any) -> Any:
-    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        source = context.make_array(array)(context, builder, args[0])
-        return _span(context, builder, sig, source.data, args[1], builder.sub(args[2], args[1]))
-
-    return Span(array.dtype, tag.literal_value)(array, types.intp, types.intp, tag), generate
-
-
 @intrinsic
-def clear(typing: Any, span: Any, wanted: Any) -> Any:
+def item(typing: Any, table: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        data, length = (builder.extract_value(args[0], i) for i in (0, 1))
-        size = builder.mul(length, length.type(span.dtype.bitwidth // 8))
-        cgutils.memset(builder, data, builder.select(args[1], size, size.type(0)), 0)
-        return context.get_dummy_value()
+        place = args[1]
+        if isinstance(index, types.BaseTuple):
+            down, across = cgutils.unpack_tuple(builder, place)
+            place = builder.add(builder.mul(down, builder.extract_value(args[0], 2)), across)
+        return builder.load(builder.gep(builder.extract_value(args[0], 0), [place], inbounds=True))
 
-    return types.none(span, types.boolean), generate
+    pair = types.UniTuple(types.intp, 2)
+    return table.dtype(table, pair if isinstance(index, types.BaseTuple) else types.intp), generate
 
 
-@intrinsic
-def warm(typing: Any, span: Any, wanted: Any) -> Any:
+@intrinsic(prefer_literal=True)
+def row(typing: Any, table: Any, index: Any, tag: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        data, length = (builder.extract_value(args[0], i) for i in (0, 1))
-        size = builder.mul(length, length.type(span.dtype.bitwidth // 8))
-        fits = builder.and_(args[1], builder.icmp_signed("<=", size, size.type(_WARM_BYTES)))
-        start, end = size.type(0), builder.select(fits, size, size.type(0))
-        with cgutils.for_range_slice(builder, start, end, size.type(64)) as (offset, _):
-            line = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [offset])
-            builder.load_atomic(line, "monotonic", 1)  # a load that the optimiser keeps
-        return context.get_dummy_value()
+        length = builder.extract_value(args[0], 2)
+        return _span(context, builder, sig, args[0], builder.mul(args[1], length), length)
 
-    return types.none(span, types.boolean), generate
+    return Span(table.dtype, tag.literal_value)(table, types.intp, tag), generate
+
+
+@intrinsic(prefer_literal=True)
+def window(typing: Any, table: Any, start: Any, stop: Any, tag: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return _span(context, builder, sig, args[0], args[1], builder.sub(args[2], args[1]))
+
+    return Span(table.dtype, tag.literal_value)(table, types.intp, types.intp, tag), generate
+
+
+def _on_bytes(name: str) -> Any:
+    """The primitive `(span, wanted)` that hands the span's bytes, or none, to the backend's function."""
+
+    @intrinsic
+    def primitive(typing: Any, span: Any, wanted: Any) -> Any:
+        def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            data, length = (builder.extract_value(args[0], i) for i in (0, 1))
+            size = builder.mul(length, length.type(span.dtype.bitwidth // 8))
+            start = builder.bitcast(data, cgutils.voidptr_t)
+            call(builder, name, ir.VoidType(), start, builder.select(args[1], size, size.type(0)))
+            return context.get_dummy_value()
+
+        return types.none(span, types.boolean), generate
+
+    return primitive
+
+
+clear, warm = _on_bytes("lsopt.clear"), _on_bytes("lsopt.warm")

@@ -1,4 +1,4 @@
-"""The CPU's version of `lsopt.lanes`: LLVM vectors of 16 lanes, which LLVM splits for narrower processors."""
+"""The compiled version of `lsopt.lanes`: LLVM vectors of 16 lanes, which each backend fits to its device."""
 
 import operator
 from collections.abc import Callable
@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from lsopt import lanes
-from lsopt.compiler.spans import address, tagged
+from lsopt.compiler.spans import address, call, tagged
 
 WIDTH = lanes.PADDING
 _INT = ir.IntType(32)
@@ -53,11 +52,6 @@ def _common(*operands: Any) -> Vector | None:
     vectors = {item for item in operands if isinstance(item, Vector)}
     known = all(isinstance(item, Vector | types.Number | types.Boolean) for item in operands)
     return vectors.pop() if known and len(vectors) == 1 else None
-
-
-def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **flags)
 
 
 def _overload(function: Any, for_reals: str | None, for_others: str | None, compares: str = "") -> None:
@@ -110,8 +104,8 @@ def _vector_address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, span: Any, i: Any) -> Any:
-    def generate(context: Any, builder: Any, *call: Any) -> Any:
-        return tagged(builder, span, builder.load(_vector_address(context, builder, *call), align=1))
+    def generate(context: Any, builder: Any, *given: Any) -> Any:
+        return tagged(builder, span, builder.load(_vector_address(context, builder, *given), align=1))
 
     return Vector(span.dtype)(span, i), generate
 
@@ -221,7 +215,7 @@ def _of_mask(name: str, *extra: Any) -> Any:
     def measure(typing: Any, mask: Any) -> Any:
         def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
             bits = builder.bitcast(args[0], ir.IntType(WIDTH))
-            result = _call(builder, f"llvm.{name}.i{WIDTH}", bits.type, bits, *extra)
+            result = call(builder, f"llvm.{name}.i{WIDTH}", bits.type, bits, *extra)
             return builder.zext(result, context.get_value_type(types.intp))
 
         return types.intp(MASK), generate
@@ -240,28 +234,25 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
     return REALS(REALS), generate
 
 
-def _has_avx512(context: Any) -> bool:
-    return "+avx512f" in context.codegen().magic_tuple()[2].split(",")
-
-
 @intrinsic
 def store_indices(typing: Any, span: Any, at: Any, i: Any, mask: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         indices = builder.add(_splat(builder, builder.trunc(args[2], _INT)), _indices(range(WIDTH)))
         target = _vector_address(context, builder, sig, args)
-        if _has_avx512(context):  # packing in a register is far faster than packing into memory
-            packed = _call(
-                builder, "llvm.x86.avx512.mask.compress.v16i32", indices.type, indices, indices, args[3]
-            )
-            tagged(builder, span, builder.store(packed, target, align=1))
-        else:
-            with builder.if_then(
-                builder.icmp_unsigned("!=", builder.bitcast(args[3], ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
-            ):
-                place = builder.bitcast(target, _INT.as_pointer())
-                for lane in map(_INT, range(WIDTH)):
-                    tagged(builder, span, builder.store(builder.extract_element(indices, lane), place))
-                    place = builder.gep(place, [builder.zext(builder.extract_element(args[3], lane), _INT)])
+        in_registers = call(builder, "lsopt.packs_in_registers", ir.IntType(1))
+        with builder.if_else(in_registers) as (at_once, lane_by_lane):
+            with at_once:
+                name = f"llvm.experimental.vector.compress.v{WIDTH}i32"
+                packed = call(builder, name, indices.type, indices, args[3], indices)
+                tagged(builder, span, builder.store(packed, target, align=1))
+            with lane_by_lane:
+                bits = builder.bitcast(args[3], ir.IntType(WIDTH))
+                with builder.if_then(builder.icmp_unsigned("!=", bits, bits.type(0))):
+                    place = builder.bitcast(target, _INT.as_pointer())
+                    for lane in map(_INT, range(WIDTH)):
+                        tagged(builder, span, builder.store(builder.extract_element(indices, lane), place))
+                        kept = builder.zext(builder.extract_element(args[3], lane), _INT)
+                        place = builder.gep(place, [kept])
         return context.get_dummy_value()
 
     return (types.none(span, types.intp, types.intp, MASK), generate) if span.dtype == types.int32 else None
@@ -270,11 +261,7 @@ def store_indices(typing: Any, span: Any, at: Any, i: Any, mask: Any) -> Any:
 @intrinsic
 def reciprocal(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        (x,) = args
-        if not _has_avx512(context):
-            return builder.fdiv(x.type([1.0] * WIDTH), x)
-        # Intel's divider takes 11 cycles a vector, and this estimate 2.
-        return _call(builder, "llvm.x86.avx512.rcp14.ps.512", x.type, x, x, ir.IntType(WIDTH)(-1))
+        return call(builder, "lsopt.reciprocal", args[0].type, args[0])
 
     return REALS(REALS), generate
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from lsopt.compiler.kernel import Kernel
 from lsopt.compiler.program import Program
-
-Kernel = Callable[..., None]
 
 
 class Device:
@@ -18,6 +17,8 @@ class Device:
 
     name = "cpu"
     torch_name = "cpu"
+    call_work = 20_000_000
+    """Steps × size of a kernel call that takes some tens of milliseconds, so that Ctrl-C stays prompt."""
 
     def __init__(self, workers: int = 1) -> None:
         self.workers = workers
@@ -30,7 +31,7 @@ class Device:
         return time.perf_counter() - self._compile_seconds
 
     def compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
-        """Return `kernel(first, last, slots, *arrays)` for arrays like these."""
+        """The kernel of a program, for arrays like these."""
         with self._compiling:
             began = time.perf_counter()
             kernel = self._compile(program, arrays)
@@ -50,7 +51,11 @@ class Device:
         """An array that kernels can read."""
         return np.require(array, requirements=["C", "W"])
 
-    def zeros(self, shape: tuple[int, int], dtype: Any, workspace: bool = False) -> Any:
+    def write(self, target: Any, values: np.ndarray) -> None:
+        """Change the content of an array from `put`."""
+        target[:] = values
+
+    def zeros(self, shape: tuple[int, int], dtype: Any) -> Any:
         """An array that kernels can write, aligned to a cache line."""
         size = shape[0] * shape[1] * np.dtype(dtype).itemsize
         raw = np.zeros(size + 64, np.uint8)
@@ -88,4 +93,4 @@ class DebugDevice(Device):
     def _compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
         from lsopt.compiler import plain
 
-        return plain.compile_program(program)
+        return plain.PlainKernel(program)

@@ -22,7 +22,6 @@ from lsopt.interfaces.agent import Agent
 Watch = Callable[[dict[str, Any], float], bool]
 """Sees a worker's workspace and the seconds spent after each slice. True stops the whole batch."""
 
-_CALL_WORK = 20_000_000  # steps × size of one kernel call, some tens of milliseconds: Ctrl-C stays prompt
 _SHARED_WORK = 30_000  # below this, waking a second thread costs more than it saves
 MAX_KEPT_BYTES = 4 << 30
 _shared_kernels: dict[tuple, tuple[Kernel, list[str]]] = {}
@@ -176,10 +175,12 @@ class Evaluator:
         state = episode.layout(launch.pack, self.agent, self.instances.shape)
         slots = device.slots(jobs, workspace.slot_bytes(state))
         compiled = self.prepare(episode.Episode(launch.pack.problem, self.agent).run, launch, slots)
-        sliced = bool(launch.watch or launch.budget.seconds or launch.work > _CALL_WORK)
+        sliced = bool(launch.watch or launch.budget.seconds or launch.work > device.call_work)
         workers = min(device.workers, jobs) if sliced or jobs * launch.work > _SHARED_WORK else 1
         lengths = (
-            (slots, slots) if sliced or slots > 1 else (_SHARED_WORK / launch.work, _CALL_WORK / launch.work)
+            (slots, slots)
+            if sliced or slots > 1
+            else (_SHARED_WORK / launch.work, device.call_work / launch.work)
         )
         chunks = iter(list(_chunks(jobs, workers, *map(int, lengths))))
         size = (slots, *((name, length) for name, _, length in workspace.flatten(state, "")))
@@ -190,16 +191,18 @@ class Evaluator:
             if (worker, size) not in compiled.spaces:
                 compiled.spaces[worker, size] = workspace.allocate(state, slots, device)
             space = compiled.spaces[worker, size]
-            arrays = launch.arrays | space
-            rest = [arrays[name] for name in compiled.names[1:]]
+            arrays = launch.arrays | space | {"control": device.put(launch.control_array())}
+            call = compiled.kernel.bind([arrays[name] for name in compiled.names])
             pacer = Pacer(launch.budget.seconds)
             for first, last in chunks:
                 if launch.stopped:
                     return
-                for control in (
-                    self._slices(launch, space, last - first, pacer) if sliced else [launch.control_array()]
-                ):
-                    compiled.kernel(first, last, slots, device.put(control), *rest)
+                if not sliced:
+                    call(first, last, slots)
+                    continue
+                for control in self._slices(launch, space, last - first, pacer):
+                    device.write(arrays["control"], control)
+                    call(first, last, slots)
 
         device.together(work, workers, launch.stop)
 

@@ -6,6 +6,7 @@ Between stages the host scores moves with a torch network, or works out the answ
 
 import copy
 import dataclasses
+import functools
 import math
 import time
 import weakref
@@ -16,6 +17,7 @@ import numpy as np
 
 from lsopt import lanes
 from lsopt.compiler.diagnosis import located
+from lsopt.compiler.kernel import Call
 from lsopt.data.instances import Instances
 from lsopt.engine import episode, workspace
 from lsopt.engine.devices import Device
@@ -114,15 +116,19 @@ class Slots:
             resources[key] = make()
         return resources[key]
 
+    @functools.cached_property
+    def _bound(self) -> tuple[Any, Call]:
+        """The array of controls, and the kernel with its arguments packed."""
+        control = self.evaluator.device.put(self.launch.control_array())
+        space = {name: rows[self.offset :] for name, rows in self.space.items()}
+        arrays = self.launch.arrays | space | {"control": control}
+        return control, self.compiled.kernel.bind([arrays[name] for name in self.compiled.names])
+
     def run(self, stage: int, time_spent: float = 0.0) -> None:
-        control = self.launch.control_array(fresh=stage == BEGIN, until=stage, time_spent=time_spent)
-        space = (
-            {name: rows[self.offset :] for name, rows in self.space.items()} if self.offset else self.space
-        )
-        arrays = self.launch.arrays | space | {"control": self.evaluator.device.put(control)}
-        self.compiled.kernel(
-            self.first, self.last, len(self), *(arrays[name] for name in self.compiled.names)
-        )
+        control, call = self._bound
+        values = self.launch.control_array(fresh=stage == BEGIN, until=stage, time_spent=time_spent)
+        self.evaluator.device.write(control, values)
+        call(self.first, self.last, len(self))
 
     def begin(self) -> None:
         """Start every episode, up to its first choice."""

@@ -25,7 +25,7 @@ def slot_bytes(state: State) -> int:
 
 
 def allocate(state: State, slots: int, device: Device) -> dict[str, Any]:
-    return {name: device.zeros((slots, length), dtype, True) for name, dtype, length in flatten(state, "")}
+    return {name: device.zeros((slots, length), dtype) for name, dtype, length in flatten(state, "")}
 
 
 def fields(program: Program, state: State, prefix: str, clear_if: str) -> dict[str, str]:

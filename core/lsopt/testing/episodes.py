@@ -1,6 +1,5 @@
 """Checks on whole episodes, for any plugin that runs inside a kernel."""
 
-import importlib.util
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ from lsopt.catalog import registry
 from lsopt.catalog.defaults import is_default
 from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
+from lsopt.engine.dry_run import episode_unit
 from lsopt.engine.selection import evaluator_for
 from lsopt.interfaces.plugin import Plugin
 from lsopt.interfaces.sweeping import RecurrentNetwork, SweepingHead
@@ -19,7 +19,6 @@ from lsopt.testing.parts import require_torch_twin
 from lsopt.testing.randomness import require_repeatable
 from lsopt.testing.subject import NotApplicable, Subject
 
-_CAPABILITY = (9, 0)
 _SAMPLE_SECONDS = 0.1
 
 
@@ -46,16 +45,13 @@ def for_cuda(subject: Subject) -> str:
         raise NotApplicable("Not asked for.")
     if not (agent.compiled and subject.problem.compiled):
         raise NotApplicable("It is not compiled.")
-    if importlib.util.find_spec("numba_cuda") is None:
-        raise NotApplicable("The cuda extra is not installed.")
-    try:
-        importlib.import_module("lsopt.compiler.cuda")
-    except ImportError as error:  # no fault of the plugin
-        raise NotApplicable(f"The CUDA compiler does not load: {error}.") from error
-    from lsopt.engine.gpu import episode_ptx
+    from lsopt.compiler.cuda import libraries, ptx
 
-    episode_ptx(agent, subject.instances, _CAPABILITY)
-    return "It compiles to PTX for compute capability {}.{}; nothing ran on a GPU.".format(*_CAPABILITY)
+    if not libraries.installed():
+        raise NotApplicable("The cuda extra is not installed.")
+    unit = episode_unit(agent, subject.instances)
+    registers = max(libraries.assemble(ptx.compile_to_ptx(unit, sm), sm).registers for sm in (80, 90))
+    return f"NVIDIA's assembler takes it for sm_80 and sm_90 ({registers} registers); nothing ran on a GPU."
 
 
 def nearest_builtin(subject: Subject) -> Plugin:

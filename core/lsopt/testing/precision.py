@@ -1,46 +1,12 @@
 """Finds the lines at which float32 turns into float64, which halves the speed of vectorised code."""
 
 import linecache
-from collections.abc import Iterator, Sequence
-from types import FunctionType
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from lsopt.compiler import diagnosis, program
-from lsopt.compiler.linker import Linker
-from lsopt.engine.batch import Episodes
-from lsopt.engine.devices import Device, Kernel
-from lsopt.engine.evaluator import Evaluator
+from lsopt.compiler import diagnosis
+from lsopt.engine.dry_run import episode_unit
 from lsopt.testing.subject import Advice, NotApplicable, Subject
-
-
-class _TypingOnly(Device):
-    """Infers the types of a kernel afresh, since a cached one keeps none, and runs nothing."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: set[tuple[str, int]] = set()
-
-    def _compile(self, source: program.Program, arrays: Sequence[Any]) -> Kernel:
-        import numba
-
-        from lsopt.compiler import cpu
-
-        lines = self.lines
-
-        class Watching(cpu._InlinedCompiler):
-            def compile_extra(self, function: FunctionType) -> Any:
-                result = super().compile_extra(function)
-                lines.update(_widenings(self.state.func_ir, self.state.typemap))
-                return result
-
-        jit = numba.njit(pipeline_class=Watching, no_cpython_wrapper=True, **cpu._FLAGS)
-        linker = Linker(lambda function, inline: jit(function), cpu._linker._overrides)
-        kinds = (numba.intp,) * 3 + tuple(map(numba.typeof, arrays))
-        with diagnosis.explained():
-            jit(linker.copy(source.entry(program.LOOP))[0]).compile(kinds)
-        return lambda *arguments: None
 
 
 def _widenings(function: Any, types: Any) -> Iterator[tuple[str, int]]:
@@ -57,13 +23,17 @@ def _widenings(function: Any, types: Any) -> Iterator[tuple[str, int]]:
 
 def stays_float32(subject: Subject) -> str:
     subject.device("cpu")
-    agent, device = subject.agent(), _TypingOnly()
+    agent = subject.agent()
     if not agent.compiled:
         raise NotApplicable("It is not compiled.")
-    Evaluator(agent, subject.instances, device).run(np.zeros((1, 0)), Episodes.of(np.arange(1), 1))
+    from lsopt.compiler import frontend
+
+    unit, lines = episode_unit(agent, subject.instances), set[tuple[str, int]]()
+    # A cached kernel keeps no types, so they are inferred afresh.
+    frontend.inspect_types(unit.program, unit.dtypes, lambda *typed: lines.update(_widenings(*typed)))
     found = [
         f"{diagnosis.place(None, file, line)}: {linecache.getline(file, line).strip()}"
-        for file, line in sorted(device.lines)
+        for file, line in sorted(lines)
         if not diagnosis.in_core(file)
         if (source := diagnosis.source_at(file, line)) and type(source.plugin) is type(subject.plugin)
     ]
