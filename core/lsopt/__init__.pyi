@@ -28,6 +28,7 @@ from .fields import Array as Array
 from .fields import Fields as Fields
 from .interfaces.agent import Shape as Shape
 from .interfaces.bit_problem import BitProblem as BitProblem
+from .interfaces.black_box import BlackBoxProblem as BlackBoxProblem
 from .interfaces.encoder import Encoder as Encoder
 from .interfaces.exact_solver import ExactAnswer as ExactAnswer
 from .interfaces.exact_solver import ExactSolver as ExactSolver
@@ -51,6 +52,7 @@ from .interfaces.problem import State as State
 from .interfaces.schedule import Schedule as Schedule
 from .interfaces.search import LocalSearch as LocalSearch
 from .interfaces.shipped_policy import ShippedPolicy as ShippedPolicy
+from .interfaces.slots import HostSlots as HostSlots
 from .interfaces.structure import Structure as Structure
 from .interfaces.suite import Suite as Suite
 from .interfaces.sweeping import MAX_BLOCK as MAX_BLOCK

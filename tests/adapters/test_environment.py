@@ -71,3 +71,17 @@ def test_bad_use_is_refused():
     for actions in [0, 4], [-1, 0], [0], [0.5, 1]:
         with pytest.raises(lsopt.InputError, match="2 actions, each an integer from 0 to 3"):
             envs.step(actions)
+
+
+def test_each_environment_follows_its_own_seed():
+    def two_episodes(seeds):
+        env = lsopt.VectorEnv("nk:n=8,k=2", len(seeds), steps=1, instances=5, debug=True)
+        first, actions = env.reset(seed=seeds)[0], np.zeros(len(seeds), int)
+        env.step(actions)
+        return np.stack([first, env.step(actions)[0]], axis=1)
+
+    pair, triple = two_episodes([1, 2]), two_episodes(np.array([2, 3, 1]))
+    np.testing.assert_array_equal(pair, triple[[2, 0]])
+    assert not np.array_equal(*pair)
+    with pytest.raises(lsopt.InputError, match="one for each"):
+        lsopt.VectorEnv("nk:n=8,k=2", 3, instances=5, debug=True).reset(seed=[1, 2])

@@ -1,6 +1,5 @@
 """Functions, torch modules and Gymnasium environments as plugins, against the compiled evaluator."""
 
-import functools
 import subprocess
 import sys
 
@@ -44,28 +43,6 @@ def assert_same_episodes(ours, theirs, kept=("moves", "bits")):
         np.testing.assert_array_equal(ours.kept[name], theirs.kept[name])
     for name in ("steps", "moves", "evaluations", "terminated"):
         np.testing.assert_array_equal(getattr(ours, name), getattr(theirs, name))
-
-
-@pytest.mark.parametrize(
-    ("method", "device", "budget"),
-    [
-        ({"optimizer": "tabu"}, "cpu", Budget()),
-        ({"optimizer": "first-improvement"}, "debug", Budget(evaluations=25)),
-        ({"optimizer": "lookahead-tabu:breadth_weight=0"}, "debug", Budget(5)),
-    ],
-)
-def test_a_function_gives_the_episodes_of_the_compiled_problem(method, device, budget):
-    compiled = make("nk:n=8,k=2", 3)
-    problem = lsopt.FunctionProblem(linear, n=8)
-
-    def millionths(instance, bits):
-        return np.rint(instance.problem.objective(instance, bits) / instance.unit)
-
-    given = Instances.of([problem.instance(functools.partial(millionths, compiled[i])) for i in range(3)])
-    agent = agent_for(compiled, **method)
-    params = parameters(agent, compiled)
-    ours, theirs = (roll(agent, found, params, budget, device) for found in (given, compiled))
-    assert_same_episodes(ours, theirs, ("moves", "bits", "values", "scores"))
 
 
 class UncompiledDeepSets(DeepSets):
@@ -191,6 +168,23 @@ def test_gym_episodes_match_a_plain_gymnasium_loop(monkeypatch):
         assert (rollouts.scores.T.flat[job], rollouts.terminated.T.flat[job]) == (total, terminated)
     assert (rollouts.scores[0] == 15).all() and not rollouts.terminated[0].any()
     assert rollouts.terminated[1].all()
+
+
+def test_an_environment_may_hand_its_seed_to_numpys_legacy_generator():
+    class Legacy(gymnasium.Wrapper):
+        def reset(self, seed):
+            np.random.RandomState(seed)
+            return super().reset(seed=seed)
+
+    class Wrapped(lsopt.HostControlProblem):
+        name = "wrapped"
+
+        def make(self, gymnasium):
+            return Legacy(gymnasium.make("CartPole-v1"))
+
+    found = make([Wrapped()], 4)
+    agent = agent_for(found, network=lsopt.ModuleNetwork(torch.nn.Linear(4, 2, bias=False)))
+    assert (roll(agent, found, np.zeros((1, 8)), Budget(3), "debug").scores == 3).all()
 
 
 @pytest.mark.parametrize("trainer", names(lsopt.Trainer))

@@ -110,7 +110,7 @@ def test_iohinspector_reads_the_export(file, tmp_path):
 def test_the_ecdf_and_the_time_to_a_target_count_first_hits(file):
     result = lsopt.load(file)
     best = np.array([run.test.trajectories["scores"] for run in (*result.runs, result.baseline)])
-    targets = np.linspace(best[0, :, 0], 0.72, 26)[1:].T
+    targets = 0.72 - (0.72 - best[0, :, :1]) * np.array([*(10 ** (-k / 8) for k in range(1, 25)), 0])
     line = lines(lsopt.plot("ecdf", file, best_known=0.72))["tuned tabu"]
     assert np.ptp(line.get_ydata()) > 0.5
     for spent, share in line.get_xydata():

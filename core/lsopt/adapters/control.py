@@ -2,19 +2,18 @@
 
 import functools
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from lsopt.engine.episode import OUT_OF_BUDGET, TERMINATED
 from lsopt.errors import InputError
 from lsopt.interfaces.problem import ControlProblem, Instance, State
+from lsopt.interfaces.slots import HostSlots
 from lsopt.primitives import random_bits
 
-if TYPE_CHECKING:
-    from lsopt.engine.stepwise import Slots
-
 _USUAL_STEPS = 1000
+_SEEDS = 1 << 31  # environments hand their seed to `np.random.seed`, or to a C int
 
 
 def import_gymnasium() -> Any:
@@ -26,15 +25,28 @@ def import_gymnasium() -> Any:
 
 
 class HostControlProblem(ControlProblem):
-    """A task whose episodes run in Gymnasium environments, with vector observations and discrete actions."""
+    """A task whose episodes run in Gymnasium environments, with vector observations and discrete actions.
+
+    Example:
+        >>> class Acrobot(lsopt.HostControlProblem):
+        ...     name = "acrobot"
+        ...     def make(self, gymnasium):
+        ...         return gymnasium.make("Acrobot-v1")
+    """
 
     compiled = False
     at_once = 256
-    """About how many environments may be open together."""
 
     @abstractmethod
     def make(self, gymnasium: Any) -> Any:
-        """A new environment. Its time limit is the default budget: as `--steps`, it is a truncation."""
+        """Make one environment. Its time limit is the default budget: as `--steps`, it is a truncation.
+
+        Args:
+            gymnasium: The module, which is imported only when it is needed.
+
+        Returns:
+            A new environment.
+        """
 
     @functools.cached_property
     def _facts(self) -> tuple[int, int, int]:
@@ -74,15 +86,15 @@ class HostControlProblem(ControlProblem):
     def step(self, p: Any, move: int) -> float:
         return 0.0
 
-    def _environment(self, slots: "Slots", row: int) -> Any:
+    def _environment(self, slots: HostSlots, row: int) -> Any:
         return slots.resource(row, lambda: self.make(import_gymnasium()))
 
-    def host_begin(self, slots: "Slots", rows: np.ndarray) -> None:
-        seeds = slots.read("p.seed")[:, 0]
+    def host_begin(self, slots: HostSlots, rows: np.ndarray) -> None:
+        seeds = slots.read("p.seed")[:, 0] % _SEEDS
         starts = [self._environment(slots, row).reset(seed=int(seeds[row]))[0] for row in rows]
         slots.write("p.observation", rows, starts)
 
-    def host_advance(self, slots: "Slots", rows: np.ndarray) -> None:
+    def host_advance(self, slots: HostSlots, rows: np.ndarray) -> None:
         moves, outcomes = slots.read("p.last_move")[:, 0], []
         for row in rows:
             environment = self._environment(slots, row)

@@ -4,33 +4,37 @@ import dataclasses
 import functools
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from lsopt.errors import InputError, PluginError
-from lsopt.interfaces.bit_problem import BitProblem
+from lsopt.interfaces.black_box import BlackBoxProblem
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.options import option
 from lsopt.interfaces.problem import Instance
 
-if TYPE_CHECKING:
-    from lsopt.engine.stepwise import Slots
-
 Fitness = Callable[[Any], Any]
-_CALL_ENTRIES = 1 << 18  # the bits of one call, so that they stay in the cache
-_PROBES = 4
 
 
-class FunctionProblem(BitProblem):
+class FunctionProblem(BlackBoxProblem):
     """A problem given as `fitness(bits)`, from bits [batch, n] to one objective for each row.
 
     Pass the function, or subclass and define the method. For a family of instances, override `generate`
-    to return such a function. Every move costs n + 1 evaluations, or n times that with look-ahead.
+    to return such a function. It is called only for the solutions that a method looks at, and each row counts
+    as one evaluation. Beside those, 64 rows are evaluated when the problem is made, to find its scale.
+
+    Args:
+        fitness: The function.
+        name: The problem's name in results. By default it is the function's.
+        **given: The options `n`, `sense` and `library`.
+
+    Example:
+        >>> problem = lsopt.FunctionProblem(lambda bits: bits.sum(axis=1), n=20, name="onemax")
+        >>> lsopt.evaluate("one-plus-one-ea", problem, evaluations=1000, test_instances=1).test.mean
+        20.0
     """
 
-    compiled = False
-    slowdown = 300.0
     n: int = option(32, "The number of bits.", minimum=1, maximum=100_000)
     sense: Literal["max", "min"] = option("max", "Whether the fitness is maximised or minimised.")
     library: Literal["numpy", "torch"] = option(
@@ -46,6 +50,8 @@ class FunctionProblem(BitProblem):
         elif not hasattr(self, "name"):
             raise InputError("FunctionProblem needs a function, or a subclass with a name.")
         super().__init__(**given)
+        if fitness is not None:
+            _ = self._only  # a function that cannot be called fails here, before any run
 
     def fitness(self, bits: Any) -> Any:
         raise PluginError(f"Problem {self.name} must define `fitness`, or a `generate` that returns one.")
@@ -56,77 +62,21 @@ class FunctionProblem(BitProblem):
     def build(self, model: Fitness, sense: Sense | None = None) -> Instance:
         if model == self.fitness and sense is None:
             return dataclasses.replace(self._only, data=dict(self._only.data))
-        return self._probed(model, sense or self.sense)
+        return self.probed(model, self.n, sense or self.sense)
 
     @functools.cached_property
     def _only(self) -> Instance:
-        return self._probed(self.fitness, self.sense)
+        return self.probed(self.fitness, self.n, self.sense)
 
-    def _probed(self, fitness: Fitness, sense: Sense) -> Instance:
-        """Values at fixed points give the scale of gains, and a fingerprint that tells functions apart."""
-        points = np.random.default_rng(0).integers(2, size=(_PROBES, self.n))
-        values = self._around(fitness, points, "cpu")
-        spread = float(np.sqrt(np.mean((values[:, 1:] - values[:, :1]) ** 2))) or 1.0
-        data = {"probes": values[:, :16].ravel()}
-        return Instance(self.n, data, np.float64, gain_scale=1 / spread, sense=sense, model=fitness)
-
-    def objective(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
-        return self._call(instance.model, bits, "cpu")
-
-    def reset(self, p: Any) -> float:
-        return 0.0
-
-    def fill_pairs(self, p: Any) -> None:
-        """The host fills them, with the gains."""
-
-    def host_begin(self, slots: "Slots", rows: np.ndarray) -> None:
-        self.host_advance(slots, rows)
-        slots.write("p.score", rows, slots.read("p.value")[rows, 0])
-
-    def host_advance(self, slots: "Slots", rows: np.ndarray) -> None:
-        groups: dict[tuple[int, Sense], tuple[Instance, list[int]]] = {}
-        for row, instance in zip(rows, slots.instances(rows), strict=True):
-            groups.setdefault((id(instance.model), instance.sense), (instance, []))[1].append(row)
-        for instance, members in groups.values():
-            self._answer(slots, instance, np.array(members))
-
-    def _answer(self, slots: "Slots", instance: Instance, rows: np.ndarray) -> None:
-        evaluator, sign = slots.evaluator, 1 if instance.sense == "max" else -1
-
-        def gains_at(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            values = sign * self._around(instance.model, points, evaluator.device.torch_name)
-            return values[:, 0], values[:, 1:] - values[:, :1]
-
-        bits = slots.read("p.bits")[rows, : self.n]
-        value, gains = gains_at(bits)
-        slots.write("p.value", rows, value)
-        slots.write("p.gains", rows, gains)
-        if evaluator.agent.looks_ahead:
-            neighbours = (bits[:, None] ^ np.eye(self.n, dtype=np.int8)).reshape(-1, self.n)
-            pairs = np.zeros((len(rows), self.n, evaluator.instances.shape.stride))
-            pairs[..., : self.n] = gains_at(neighbours)[1].reshape(len(rows), self.n, -1) - gains[:, None]
-            slots.write("p.pairs", rows, pairs)
-
-    def _around(self, fitness: Fitness, bits: np.ndarray, device: str) -> np.ndarray:
-        """[row, 1 + n]: the fitness of each row of `bits`, then that after each flip."""
-        values = np.empty(len(bits) * (self.n + 1))
-        step = max(1, _CALL_ENTRIES // self.n)
-        for first in range(0, len(values), step):
-            row, flip = np.divmod(np.arange(first, min(first + step, len(values))), self.n + 1)
-            points, flipped = bits[row], np.flatnonzero(flip)
-            points[flipped, flip[flipped] - 1] ^= 1
-            values[first : first + step] = self._call(fitness, points, device)
-        return values.reshape(len(bits), -1)
-
-    def _call(self, fitness: Fitness, bits: np.ndarray, device: str) -> np.ndarray:
+    def call(self, model: Fitness, bits: np.ndarray, device: str) -> np.ndarray:
         try:
             if self.library == "torch":
                 import torch
 
                 with torch.no_grad():
-                    found = fitness(torch.tensor(bits, device=device).float())
+                    found = model(torch.tensor(bits, device=device).float())
             else:
-                found = fitness(bits.astype(np.int64))
+                found = model(bits.astype(np.int64))
             values = np.array(found.double().cpu().numpy() if hasattr(found, "cpu") else found, np.float64)
         except (TypeError, AttributeError, ValueError, IndexError, RuntimeError) as error:
             raise PluginError(

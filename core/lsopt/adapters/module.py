@@ -22,6 +22,15 @@ class ModuleNetwork(Network):
 
     Pass either, or subclass and define `make`. Training starts from a given module's own weights, and
     never changes it; a module that is made starts from weights drawn under the run's seed.
+
+    Args:
+        module: The module, or the function that makes one.
+        name: The network's name in results.
+        **given: The option `layout`.
+
+    Example:
+        >>> network = lsopt.ModuleNetwork(lambda inputs, outputs: torch.nn.Linear(inputs, outputs))
+        >>> result = lsopt.run(network=network, generations=10)
     """
 
     compiled = False
@@ -86,7 +95,14 @@ class ModuleNetwork(Network):
         return np.concatenate([part.detach().numpy().ravel() for part in weights])
 
     def module(self, weights: np.ndarray) -> "Module":
-        """A copy of the module with trained weights. Call it on the network that `bind` returns."""
+        """Put trained weights into a copy of the module. Call it on the network that `bind` returns.
+
+        Args:
+            weights: Those of a run, such as `result.runs[0].weights`.
+
+        Returns:
+            The copy.
+        """
         import torch
 
         module = copy.deepcopy(self._copies["cpu"])

@@ -1,5 +1,6 @@
 """Any problem as a Gymnasium vector environment, for other RL libraries to train on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from lsopt.interfaces.options import Option
 
 gymnasium = import_gymnasium()
 _COUNT = Option(None, "", minimum=1, maximum=1_000_000, type=int)
+_SEED = Option(None, "", minimum=0, type=int | None)
 
 
 class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
@@ -26,6 +28,20 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
 
     Over bits, an observation is [move, feature], an action flips a bit, and a reward is the rise of the
     best score met. On a control task they are the task's own. `info["score"]` is the score so far.
+
+    Args:
+        problem: A problem or its spec.
+        num_envs: The number of episodes under way.
+        encoder: The encoders that give the features, joined by +.
+        steps: The length of an episode: a number, or a multiple such as "4N".
+        split: "train", "validation" or "test".
+        instances: How many instances of the split to draw from.
+        debug: Whether to run as plain Python.
+
+    Example:
+        >>> env = lsopt.VectorEnv("nk:n=32,k=8", num_envs=4)
+        >>> observations, info = env.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, info = env.step(observations[..., 0].argmax(axis=1))
     """
 
     metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP, "render_modes": []}
@@ -63,12 +79,21 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         self.observation_space = batched(self.single_observation_space, self.num_envs)
         self.action_space = batched(self.single_action_space, self.num_envs)
         self._started = False
+        self._own_generators: dict[int, np.random.Generator] = {}
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """Start all episodes, or those under `options["reset_mask"]`."""
-        super().reset(seed=seed)
+        """Start all episodes, or those under `options["reset_mask"]`.
+
+        Args:
+            seed: One seed for all environments, or one for each, which alone then decides its episodes.
+            options: May hold "reset_mask".
+
+        Returns:
+            The observations, and `info`.
+        """
+        self._seed(seed)
         mask = (options or {}).get("reset_mask") if self._started else None
         self._begin(np.arange(self.num_envs) if mask is None else np.flatnonzero(mask))
         self._started = True
@@ -92,10 +117,29 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         if hasattr(self, "_steering"):  # Gymnasium also closes an object whose construction failed
             self._steering.close()
 
+    def _seed(self, seed: Any) -> None:
+        if np.ndim(seed) == 0:
+            super().reset(seed=_SEED.parse("The seed", seed))
+            self._own_generators = self._own_generators if seed is None else {}
+        elif len(seed) != self.num_envs:
+            raise InputError(f"Pass one seed, or {self.num_envs}: one for each environment.")
+        else:
+            seeds = {row: _SEED.parse("A seed", own) for row, own in enumerate(seed) if own is not None}
+            self._own_generators |= {row: np.random.default_rng(own) for row, own in seeds.items()}
+
     def _begin(self, rows: np.ndarray) -> None:
-        if len(rows):
-            which = self.np_random.integers(len(self._steering.instances), size=len(rows))
-            self._steering.begin(rows, Episodes.of(which, 1, self.np_random.integers(1 << 62)))
+        if not len(rows):
+            return
+        episodes = self._drawn(self.np_random, len(rows))
+        for place, row in enumerate(rows.tolist() if self._own_generators else ()):
+            if row in self._own_generators:
+                for name, column in vars(self._drawn(self._own_generators[row], 1)).items():
+                    getattr(episodes, name)[place] = column[0]
+        self._steering.begin(rows, episodes)
+
+    def _drawn(self, generator: np.random.Generator, count: int) -> Episodes:
+        which = generator.integers(len(self._steering.instances), size=count)
+        return Episodes.of(which, 1, int(generator.integers(1 << 62)))
 
     def _done(self) -> np.ndarray:
         return self._steering.slots.read("p.done")[:, 0]

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numba.core import codegen, compiler, compiler_lock, registry
 
-from lsopt.compiler import diagnosis, passes, program, spans, vectors
+from lsopt.compiler import diagnosis, passes, program, spans, vectors, watching
 from lsopt.compiler.cache import NotPortable
 from lsopt.compiler.linker import Linker
 from lsopt.errors import PluginError
@@ -22,13 +22,15 @@ _FLAGS = {
     "no_cpython_wrapper": True,
     "forceinline": True,
 }
-_OVERRIDES = vectors.OVERRIDES | {
+_VIEWS = {
     program.item: spans.item,
     program.row: spans.row,
     program.window: spans.window,
     program.clear: spans.clear,
     program.warm: spans.warm,
+    program.watch: watching.watch,
 }
+_OVERRIDES = vectors.OVERRIDES | _VIEWS
 # Numba's functions return a status, 0 or -2 if all went well, and leave an exception behind a pointer.
 _JOB = """
 declare i32 @"{entry}"(ptr, ptr, {arguments})
@@ -84,7 +86,7 @@ def _jit(function: FunctionType, inline: bool) -> Any:
     return numba.njit(pipeline_class=_Translator, inline="always" if inline else "never", **_FLAGS)(function)
 
 
-_linker = Linker(_jit, _OVERRIDES)
+_linker, _one_lane_linker = Linker(_jit, _OVERRIDES), Linker(_jit, _VIEWS)
 
 
 @contextlib.contextmanager
@@ -109,7 +111,8 @@ def translate(source: program.Program, dtypes: Sequence[np.dtype]) -> bytes:
     It returns null, or Numba's record of an exception, or -1 for a failure without one. A backend has to
     define `lsopt.clear`, `lsopt.warm`, `lsopt.reciprocal` and `lsopt.packs_in_registers`.
     """
-    entry, signature = _jit(_linker.copy(source.entry())[0], False), _signature(dtypes)
+    linker = _one_lane_linker if source.watches else _linker
+    entry, signature = _jit(linker.copy(source.entry())[0], False), _signature(dtypes)
     with diagnosis.explained(), _garbage_kept():
         entry.compile(signature)
     result = entry.overloads[signature]
@@ -137,7 +140,8 @@ def inspect_types(
             return result
 
     jit = numba.njit(pipeline_class=Watching, **_FLAGS)
-    entry = Linker(lambda function, inline: jit(function), _OVERRIDES).copy(source.entry())[0]
+    overrides = _VIEWS if source.watches else _OVERRIDES
+    entry = Linker(lambda function, inline: jit(function), overrides).copy(source.entry())[0]
     with diagnosis.explained():
         jit(entry).compile(_signature(dtypes))
 

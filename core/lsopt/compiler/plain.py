@@ -36,6 +36,20 @@ class View:
         return repr(self.array)
 
 
+class WatchedView(View):
+    """See `program.watch`."""
+
+    def __init__(self, view: View, wanted: View) -> None:
+        super().__init__(view.array)
+        self._wanted = wanted
+
+    def __getitem__(self, i: int) -> Any:
+        if np.isnan(super().__getitem__(i)):
+            self._wanted[0] += 1
+            self._wanted[self._wanted[0]], self[i] = i, 0
+        return super().__getitem__(i)
+
+
 def _row(array: Any, index: int, tag: int) -> View:
     return View(array[index])
 
@@ -54,7 +68,7 @@ class PlainKernel(Kernel):
 
     def __init__(self, source: program.Program) -> None:
         self._entry = source.entry()
-        self._entry.__globals__.update(row=_row, window=_window, clear=_clear)
+        self._entry.__globals__.update(row=_row, window=_window, clear=_clear, watch=WatchedView)
 
     def bind(self, arrays: Sequence[Any]) -> Call:
         def call(first: int, last: int, slots: int) -> None:

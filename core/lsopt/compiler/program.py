@@ -26,6 +26,15 @@ def window(array: Any, start: int, stop: int, tag: int) -> Any:
     return array[start:stop]
 
 
+def watch(view: Any, wanted: Any) -> Any:
+    """A view whose NaN entries are unknown. Reading one sets it to 0, and appends its index to `wanted`.
+
+    `wanted[0]` is the length of that list. A program that watches has one lane, so that it reads no more
+    than it needs.
+    """
+    raise NotImplementedError("Each way of running a program has its own.")
+
+
 def clear(view: Any, wanted: int) -> None:
     """Zero a view, if that is wanted."""
     for i in range(len(view) if wanted else 0):
@@ -52,6 +61,7 @@ class Program:
 
     def __init__(self) -> None:
         self.arrays: list[str] = []
+        self.watches = False
         self._lines: list[str] = []
         self._names: dict[str, Any] = {f.__name__: f for f in (item, row, window, clear, warm)}
 
@@ -69,6 +79,10 @@ class Program:
 
     def window(self, name: str, start: str, stop: str) -> str:
         return self.let(f"window({self.array(name)}, {start}, {stop}, {zlib.crc32(name.encode())})")
+
+    def watch(self, view: str, wanted: str) -> str:
+        self.watches, self._names["watch"] = True, watch
+        return self.let(f"watch({view}, {wanted})")
 
     def let(self, expression: str) -> str:
         """Evaluate an expression once, and return the name of its value."""

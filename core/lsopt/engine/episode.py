@@ -184,6 +184,8 @@ def episode_program(function: Callable[..., None], pack: Pack, state: State) -> 
         program, instance, program.let(f"{control['fresh']} != 0 and {instance} != {previous}")
     )
     own = workspace.fields(program, state["p"], "p.", control["fresh"])
+    if "gains_wanted" in own:
+        own["gains"] = program.watch(own["gains"], own["gains_wanted"])
     if clash := (given.keys() | own.keys()) & data.keys() or given.keys() & own.keys():
         raise PluginError(f"Problem {pack.problem.name}: the name {clash.pop()!r} is taken in `p`.")
     row = program.let(f"{column['row']} * {control['candidates']} + {candidate}")

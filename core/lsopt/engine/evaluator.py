@@ -49,6 +49,15 @@ class Launch:
         return np.array([values[name] for name in episode.CONTROL], np.float64)
 
 
+@dataclass(frozen=True)
+class Layout:
+    """The arrays of a batch. Each launch is made when its turn comes, since its pack may be large."""
+
+    outputs: dict[str, Any]
+    phases: np.ndarray
+    launches: Iterator[Launch]
+
+
 @dataclass
 class _Compiled:
     kernel: Kernel
@@ -75,6 +84,37 @@ class Evaluator:
         start: np.ndarray | None = None,
     ) -> Rollouts:
         """Run every episode with each row of `params`. `start`, [episode or 1, bit], gives the first bits."""
+        instances, device, which = self.instances, self.device, episodes.instances
+        layout, seconds = self.lay_out(params, episodes, budget, keep, watch, start), 0.0
+        outputs, phases = layout.outputs, layout.phases
+        for launch in layout.launches:
+            began = device.clock()
+            self.launch(launch)
+            seconds += device.clock() - began
+        tally = device.get(outputs.pop("tally")).reshape(len(which), len(params), -1).T
+        value, (taken, moves, evaluations, done, spent) = tally[0], tally[1:].astype(np.int64)
+        if (done == episode.FAULT).any() or not np.isfinite(value).all():
+            raise LsoptError(
+                "An episode met a NaN or infinite feature, score or reward, or a move out of range. "
+                "If a plugin is new, run `lsopt plugins check` on it."
+            )
+        scores = value * instances.unit[which] + instances.offset[which]
+        returns = value * instances.return_scale[which]
+        terminated = done == episode.TERMINATED
+        return Rollouts(
+            scores, returns, taken, moves, evaluations, spent, terminated, outputs, phases, seconds
+        )
+
+    def lay_out(
+        self,
+        params: np.ndarray,
+        episodes: Episodes,
+        budget: Budget = Budget(),
+        keep: Keep = Keep(),
+        watch: Watch | None = None,
+        start: np.ndarray | None = None,
+    ) -> Layout:
+        """Allocate all that `run` needs, and run nothing."""
         instances, device, which = self.instances, self.device, episodes.instances
         candidates = np.zeros((len(params), params.shape[1] + lanes.PADDING), np.float32)
         candidates[:, : params.shape[1]] = params
@@ -105,28 +145,16 @@ class Evaluator:
             dtype=np.int64,
             casting="unsafe",
         )
-        seconds = 0.0
-        for pack, positions, indices in packed(instances, which, device, self.agent.uses_structure):
-            rows = table[positions]
-            rows[:, 0] = indices
-            arrays = shared | pack.arrays | {"episodes": device.put(rows)}
-            work = float(expected[positions].max()) * (instances.shape.size + 16)
-            began = device.clock()
-            self.launch(Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch))
-            seconds += device.clock() - began
-        tally = device.get(outputs.pop("tally")).reshape(len(which), len(candidates), -1).T
-        value, (taken, moves, evaluations, done, spent) = tally[0], tally[1:].astype(np.int64)
-        if (done == episode.FAULT).any() or not np.isfinite(value).all():
-            raise LsoptError(
-                "An episode met a NaN or infinite feature, score or reward, or a move out of range. "
-                "If a plugin is new, run `lsopt plugins check` on it."
-            )
-        scores = value * instances.unit[which] + instances.offset[which]
-        returns = value * instances.return_scale[which]
-        terminated = done == episode.TERMINATED
-        return Rollouts(
-            scores, returns, taken, moves, evaluations, spent, terminated, outputs, phases, seconds
-        )
+
+        def launches() -> Iterator[Launch]:
+            for pack, positions, indices in packed(instances, which, device, self.agent.uses_structure):
+                rows = table[positions]
+                rows[:, 0] = indices
+                arrays = shared | pack.arrays | {"episodes": device.put(rows)}
+                work = float(expected[positions].max()) * (instances.shape.size + 16)
+                yield Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch)
+
+        return Layout(outputs, phases, launches())
 
     def _outputs(self, jobs: int, steps: int, keep: Keep) -> dict[str, Any]:
         shape = self.instances.shape

@@ -38,6 +38,7 @@ class LocalPolicy(Policy):
 
     head: SweepingHead
     fits_budget = True
+    looks_at = "batch"
 
     def __init__(
         self, encoders: Sequence[Encoder], network: Network, head: SweepingHead, shape: Shape

@@ -10,7 +10,7 @@ from lsopt import lanes
 from lsopt.compiler.linker import define
 from lsopt.engine.features import feature_columns
 from lsopt.errors import InputError
-from lsopt.interfaces.agent import Agent, Shape, form_by_link
+from lsopt.interfaces.agent import Agent, LooksAt, Shape, form_by_link
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.head import Head
 from lsopt.interfaces.network import Network
@@ -26,6 +26,8 @@ class JoinedEncoders:
 
     def __init__(self, encoders: Sequence[Encoder]) -> None:
         self.members = {f"e{i}": encoder for i, encoder in enumerate(encoders)}
+        self.looks_ahead = any(encoder.looks_ahead for encoder in encoders)
+        self.uses_structure = any(encoder.uses_structure for encoder in encoders)
         self.features, columns = feature_columns(encoders)
         whole = ["def observe(p, s, x):"]
         block = ["def encode_block(p, s, x, first, count):"]
@@ -45,6 +47,13 @@ class JoinedEncoders:
         self.start = self._each("start", "")
         self.moved = self._each("moved", ", move")
 
+    def state(self, shape: Shape) -> State:
+        """An agent's arrays for the features, and for the state of each encoder."""
+        return {
+            "features": (np.float32, len(self.features) * shape.stride),
+            "encoders": {key: encoder.state(shape) for key, encoder in self.members.items()},
+        }
+
     def _each(self, method: str, more: str) -> Any:
         calls = "".join(f"\n    {key}.{method}(p, s.{key}{more})" for key in self.members)
         return define(f"def {method}(p, s{more}):{calls}", **self.members)
@@ -53,14 +62,16 @@ class JoinedEncoders:
 class Policy(Agent):
     """Encodes every move, scores them with the network, and lets the head choose."""
 
+    looks_at: LooksAt = "all"
+
     def __init__(self, encoders: Sequence[Encoder], network: Network, head: Head, shape: Shape) -> None:
         self.encoders = JoinedEncoders(encoders)
         self.feature_count = len(self.encoders.features)
         self.network = network.bind(self.feature_count, shape, head.relative)
         self.head = head
         self.compiled = network.compiled
-        self.looks_ahead = head.looks_ahead or any(encoder.looks_ahead for encoder in encoders)
-        self.uses_structure = head.uses_structure or any(encoder.uses_structure for encoder in encoders)
+        self.looks_ahead = head.looks_ahead or self.encoders.looks_ahead
+        self.uses_structure = head.uses_structure or self.encoders.uses_structure
         self._work_per_move = _WORK_PER_PARAMETER * len(self.network.initial(np.random.default_rng(0)))
 
     def by_link(self) -> "Policy | None":
@@ -82,9 +93,8 @@ class Policy(Agent):
 
     def state(self, shape: Shape) -> State:
         return {
-            "features": (np.float32, self.feature_count * shape.stride),
+            **self.encoders.state(shape),
             "scores": (np.float32, shape.moves),
-            "encoders": {key: encoder.state(shape) for key, encoder in self.encoders.members.items()},
             "network": self.network.state(shape),
             "head": self.head.state(shape),
         }

@@ -11,7 +11,6 @@ from lsopt.engine.batch import Episodes
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.episode import EPISODE_COLUMNS
-from lsopt.engine.evaluator import Launch
 from lsopt.engine.policy import JoinedEncoders
 from lsopt.engine.stepwise import StepwiseEvaluator
 from lsopt.errors import InputError
@@ -24,19 +23,15 @@ class _Steered(Agent):
     """Encodes the moves, and takes the one that it is given."""
 
     compiled = False
+    looks_at = "all"
 
     def __init__(self, encoders: Sequence[Encoder]) -> None:
         self.encoders = JoinedEncoders(encoders)
         self.feature_count = len(self.encoders.features)
-        self.looks_ahead = any(encoder.looks_ahead for encoder in encoders)
-        self.uses_structure = any(encoder.uses_structure for encoder in encoders)
+        self.looks_ahead, self.uses_structure = self.encoders.looks_ahead, self.encoders.uses_structure
 
     def state(self, shape: Shape) -> State:
-        return {
-            "features": (np.float32, self.feature_count * shape.stride),
-            "given": (np.int64, 1),
-            "encoders": {key: encoder.state(shape) for key, encoder in self.encoders.members.items()},
-        }
+        return {**self.encoders.state(shape), "given": (np.int64, 1)}
 
     def start(self, p: Any, s: Any) -> None:
         self.encoders.start(p, s.encoders)
@@ -56,8 +51,6 @@ class _Steered(Agent):
 class Steering(StepwiseEvaluator):
     """`count` slots on the CPU, in which episodes start and step when told to."""
 
-    sees_the_end = True
-
     def __init__(
         self, encoders: Sequence[Encoder], instances: Instances, count: int, budget: Budget, device: Device
     ) -> None:
@@ -66,11 +59,8 @@ class Steering(StepwiseEvaluator):
         super().__init__(_Steered(encoders), instances, device)
         self.which = np.zeros(count, np.int64)
         """The instance in each slot."""
-        self.run(np.zeros((1, 0)), Episodes.of(self.which, 1, 0), budget)
-
-    def launch(self, launch: Launch) -> None:
-        """Keep the arrays that `run` has laid out, and run nothing yet."""
-        self.slots = self.open(launch, launch.jobs)
+        layout = self.lay_out(np.zeros((1, 0)), Episodes.of(self.which, 1, 0), budget)
+        self.slots = self.open(next(layout.launches), count, sees_the_end=True)
 
     def begin(self, rows: np.ndarray, episodes: Episodes) -> None:
         """Start new episodes in some slots, given in rising order."""
@@ -87,7 +77,7 @@ class Steering(StepwiseEvaluator):
 
     def step(self, moves: np.ndarray) -> None:
         """Take one move in each slot. Episodes that have ended ignore theirs."""
-        self.slots.write("s.given", np.arange(len(self.slots)), moves)
+        self.slots.write("s.given", self.slots.rows, moves)
         self.slots.step()
 
     def features(self) -> np.ndarray:

@@ -1,165 +1,39 @@
 """Runs many episodes in step, so that code which cannot be compiled sees them as one batch.
 
-The pieces of the whole-episode kernel become stages of a second kernel, with one slot per episode.
-Between stages the host scores moves with a torch network, or works out the answer of a problem.
+Each episode has a slot, and goes through the stages of a second kernel. Between stages, plain Python scores
+moves with a torch network, steps an environment, or calls a fitness function.
 """
 
 import copy
 import dataclasses
-import functools
 import math
 import time
 import weakref
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lsopt import lanes
 from lsopt.compiler.diagnosis import located
-from lsopt.compiler.kernel import Call
 from lsopt.data.instances import Instances
 from lsopt.engine import episode, workspace
+from lsopt.engine.black_box import BlackBoxSlots
 from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator, Launch
 from lsopt.engine.policy import Policy
+from lsopt.engine.slots import Slots
+from lsopt.engine.stages import Stages
 from lsopt.interfaces.agent import Agent
-from lsopt.interfaces.problem import Instance, Problem
-from lsopt.primitives import QUEUED, STAY
+from lsopt.interfaces.black_box import BlackBoxProblem
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-BEGIN, START, OBSERVE, ACT, CLOSE, REPORT = range(6)
-_STAGE_STATE = {"last_move": (np.int64, 1), "mid_step": (np.int64, 1)}
 _WORKSPACE_BYTES = 32 << 20  # the same on every machine, because torch rounds by the shape of a batch
-
-
-class _Stages(episode.Episode):
-    """An episode cut wherever the host may have to step in. `out.until` carries the stage."""
-
-    def __init__(self, problem: Problem, agent: Any, sees_the_end: bool) -> None:
-        super().__init__(problem, agent)
-        self.sees_the_end = sees_the_end
-        self.finish_queued = self.close_queued if "bits" in problem.provides else _nothing
-        self.observe = _nothing if agent.compiled else agent.observe
-        self.choose = agent.choose if agent.compiled else agent.pick
-
-    def stage(self, p: Any, s: Any, out: Any) -> None:
-        if out.until == BEGIN:
-            self.begin(p, s, out)
-        elif out.until == START:
-            self.agent.start(p, s)
-            episode.trace(p, out)
-        elif out.until == OBSERVE:
-            if self.sees_the_end or not p.done[0]:
-                self.observe(p, s)
-        elif out.until == ACT:
-            p.last_move[0], p.mid_step[0] = STAY, not p.done[0]
-            if p.mid_step[0]:
-                move = self.choose(p, s)
-                if self.act(p, s, out, move):
-                    p.last_move[0] = move
-                elif move == QUEUED:
-                    p.last_move[0] = QUEUED
-        elif out.until == CLOSE:
-            if p.last_move[0] == QUEUED:
-                self.finish_queued(p, s)
-            elif p.last_move[0] != STAY:
-                self.agent.moved(p, s, p.last_move[0])
-            if p.mid_step[0]:
-                episode.close_step(p, out)
-        else:
-            self.report(p, s, out)
-
-
-def _nothing(p: Any, s: Any) -> None:
-    pass
-
-
-@dataclasses.dataclass
-class Slots:
-    """The jobs from `first` to `last`, under way in the rows of `space` from `offset` on."""
-
-    evaluator: "StepwiseEvaluator"
-    launch: Launch
-    compiled: Any
-    space: dict[str, Any]
-    first: int
-    last: int
-    offset: int = 0
-
-    def __len__(self) -> int:
-        return self.last - self.first
-
-    def read(self, name: str) -> np.ndarray:
-        """A state array such as "p.bits", [slot, padded length]. Change it only through `write`."""
-        return self.evaluator.device.get(self.space[name][self.offset : self.offset + len(self)])
-
-    def write(self, name: str, rows: np.ndarray, values: Any) -> None:
-        """Set the first entries of some slots' array."""
-        array = self.space[name]
-        values = np.reshape(values, (len(rows), -1))
-        if not isinstance(array, np.ndarray):
-            values = array.new_tensor(values)
-        array[rows + self.offset, : values.shape[1]] = values
-
-    def instances(self, rows: np.ndarray) -> list[Instance]:
-        table = self.evaluator.device.get(self.launch.arrays["episodes"])
-        episodes = (self.first + rows) // int(self.launch.control["candidates"])
-        return [self.launch.pack.instances[index] for index in table[episodes, 0]]
-
-    def resource(self, row: int, make: Callable[[], Any]) -> Any:
-        """An object that this slot keeps from one episode to the next. It is closed with the evaluator."""
-        resources, key = self.evaluator.resources, (id(self.launch.pack.problem), self.offset + row)
-        if key not in resources:
-            resources[key] = make()
-        return resources[key]
-
-    @functools.cached_property
-    def _bound(self) -> tuple[Any, Call]:
-        """The array of controls, and the kernel with its arguments packed."""
-        control = self.evaluator.device.put(self.launch.control_array())
-        space = {name: rows[self.offset :] for name, rows in self.space.items()}
-        arrays = self.launch.arrays | space | {"control": control}
-        return control, self.compiled.kernel.bind([arrays[name] for name in self.compiled.names])
-
-    def run(self, stage: int, time_spent: float = 0.0) -> None:
-        control, call = self._bound
-        values = self.launch.control_array(fresh=stage == BEGIN, until=stage, time_spent=time_spent)
-        self.evaluator.device.write(control, values)
-        call(self.first, self.last, len(self))
-
-    def begin(self) -> None:
-        """Start every episode, up to its first choice."""
-        problem: Any = self.launch.pack.problem
-        self.run(BEGIN)
-        if not problem.compiled:
-            with located():
-                problem.host_begin(self, np.arange(len(self)))
-        self.run(START)
-        self._observe(0.0)
-
-    def step(self, time_spent: float = 0.0) -> None:
-        """Take one step in every episode that has not ended."""
-        problem: Any = self.launch.pack.problem
-        self.run(ACT, time_spent)
-        if not problem.compiled and len(moved := np.flatnonzero(self.read("p.last_move")[:, 0] != STAY)):
-            with located():
-                problem.host_advance(self, moved)
-        self.run(CLOSE, time_spent)
-        self._observe(time_spent)
-
-    def _observe(self, time_spent: float) -> None:
-        if not self.evaluator.agent.compiled:
-            self.run(OBSERVE, time_spent)
 
 
 class StepwiseEvaluator(Evaluator):
     """Runs an agent or a problem that is not compiled. Given the same scores, it takes the same moves."""
-
-    sees_the_end = False
-    """Whether the state in which an episode ends is encoded too."""
 
     def __init__(self, agent: Agent, instances: Instances, device: Device) -> None:
         super().__init__(agent, instances, device)
@@ -167,23 +41,23 @@ class StepwiseEvaluator(Evaluator):
         self.close = weakref.finalize(self, _close_all, self.resources)
         self._vectorises = True
 
-    def open(self, launch: Launch, count: int | None = None) -> Slots:
+    def open(self, launch: Launch, count: int | None = None, sees_the_end: bool = False) -> Slots:
         """Slots for the first `count` jobs: by default as many whole episodes as fit."""
-        pack = copy.copy(launch.pack)
-        pack.state = pack.state | _STAGE_STATE
+        agent, device, pack = self.agent, self.device, copy.copy(launch.pack)
+        kind = BlackBoxSlots if isinstance(pack.problem, BlackBoxProblem) else Slots
+        pack.state = {**pack.state, **kind.state(agent, self.instances.shape.size)}
         launch = dataclasses.replace(launch, pack=pack)
-        state = episode.layout(pack, self.agent, self.instances.shape)
+        state = episode.layout(pack, agent, self.instances.shape)
         if count is None:
             candidates = int(launch.control["candidates"])
-            room = min(
-                _WORKSPACE_BYTES // workspace.slot_bytes(state), getattr(pack.problem, "at_once", 8192)
-            )
+            room = min(_WORKSPACE_BYTES // workspace.slot_bytes(state), pack.problem.at_once)
             # A time limit is per episode, so episodes on the clock must not share it.
             count = min(
                 launch.jobs, candidates * (1 if launch.budget.seconds else max(1, room // candidates))
             )
-        compiled = self.prepare(_Stages(pack.problem, self.agent, self.sees_the_end).stage, launch, count)
-        return Slots(self, launch, compiled, workspace.allocate(state, count, self.device), 0, count)
+        compiled = self.prepare(Stages(pack.problem, agent).run_stages, launch, count)
+        space = workspace.allocate(state, count, device)
+        return kind(agent, device, launch, compiled, space, self.resources, sees_the_end, 0, count)
 
     def launch(self, launch: Launch) -> None:
         slots, limit = self.open(launch), launch.budget.seconds or math.inf
@@ -195,13 +69,14 @@ class StepwiseEvaluator(Evaluator):
                 spent = time.perf_counter() - began
                 if launch.watch and launch.watch(some.space, spent):
                     launch.stop()
-                live = some.read("p.done")[:, 0] == 0
-                if launch.stopped or spent >= limit or not live.any():
+                live = some.live()
+                if launch.stopped or spent >= limit or not len(live):
                     break
                 if not self.agent.compiled:
                     self._score(some, live)
-                some.step(spent / limit)
-            some.run(REPORT, 1.0)
+                some.time_spent = spent / limit
+                some.step()
+            some.report()
             if launch.stopped:
                 return
 
@@ -211,7 +86,7 @@ class StepwiseEvaluator(Evaluator):
 
         shape, arrays = self.instances.shape, slots.launch.arrays
         params = self.device.tensor(arrays["params"])[:, : -lanes.PADDING]
-        episodes = np.flatnonzero(live.reshape(-1, len(params)).any(axis=1))
+        episodes = np.unique(live // len(params))
         rows = torch.as_tensor(episodes * len(params) + np.arange(len(params))[:, None], device=params.device)
         features = self.device.tensor(slots.space["s.features"])[rows].unflatten(2, (-1, shape.stride))
         sizes = params.new_tensor([instance.size for instance in slots.instances(episodes * len(params))])

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from lsopt import lanes
 from lsopt.interfaces.problem import State
+
+LooksAt = Literal["all", "batch", "one"]
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,12 @@ class Agent(Stateful, ABC):
 
     feature_count = 0
     compiled = True
+    looks_at: LooksAt = "one"
+    """How a step reads the gains, which decides how a fitness function is called for them.
+
+    "one": as they are read, one at a time. It is right for any method. "batch": together, since which ones
+    are read does not depend on their values. "all": every gain, before the step. The last two are faster.
+    """
     fits_budget = False
     """Whether it makes good use of an episode of any length. `solve` restarts one that does not."""
 

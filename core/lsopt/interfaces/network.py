@@ -36,6 +36,8 @@ class Network(Plugin, ABC):
     kind = "network"
     requires = frozenset({"bits"})
     compiled: ClassVar[bool] = True
+    per_move = True
+    """Whether it scores each move from that move's features, so that it takes instances of any size."""
     equivariant: ClassVar[bool] = True
     """Whether reordering the moves reorders the scores in the same way. The kit checks it."""
     inputs: int

@@ -16,6 +16,7 @@ from lsopt.errors import InputError
 from lsopt.fields import Fields
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.plugin import Plugin
+from lsopt.interfaces.slots import HostSlots
 
 State = Mapping[str, Any]
 """Arrays to allocate, as name: (dtype, length), or name: a nested State. Each starts an episode at zero."""
@@ -90,6 +91,9 @@ class Problem(Plugin, ABC):
     generator_options: ClassVar[tuple[str, ...]] = ()
     """The options that only `generate` reads. Beside files, where they could do nothing, they are refused."""
     compiled: ClassVar[bool] = True
+    """If not, episodes run step by step, and `host_begin` and `host_advance` do the work in plain Python."""
+    at_once: ClassVar[int] = 8192
+    """When episodes run step by step, about how many may be under way together."""
     slowdown: ClassVar[float] = 1.0
     """Roughly how much slower than usual a step is. First-try budgets are cut by it."""
 
@@ -208,6 +212,14 @@ class Problem(Plugin, ABC):
             p: The episode, whose `value`, `score` and `done` it keeps current.
             move: The move.
         """
+
+    def host_begin(self, slots: HostSlots, rows: np.ndarray) -> None:
+        """If not `compiled`: called after `begin`, to fill the state of the episodes in these slots."""
+        raise NotImplementedError
+
+    def host_advance(self, slots: HostSlots, rows: np.ndarray) -> None:
+        """If not `compiled`: called after `advance`, for the slots that made the move `p.last_move[0]`."""
+        raise NotImplementedError
 
 
 class ControlProblem(Problem):

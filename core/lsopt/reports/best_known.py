@@ -74,7 +74,7 @@ def _spellings(name: str) -> list[str]:
 
 def _scores(values: _Values, group: Group) -> np.ndarray | None:
     for_all = values.of(group.source, loosely=False)
-    own = [values.of(name) if group.from_files else None for name in group.names]
+    own = list(map(values.of, group.names)) if group.from_files else [None] * group.count
     found = [for_all if value is None else value for value in own]
     if all(value is None for value in found):
         return None

@@ -115,7 +115,7 @@ def _network_inputs(subject: Subject) -> tuple[Network, "Tensor", "Tensor", "Ten
 
 def _scores_moves(subject: Subject, network: Network) -> bool:
     """Whether each entry of the input belongs to a move, on instances of any size."""
-    return isinstance(subject.problem, BitProblem) and getattr(network, "per_move", True)
+    return isinstance(subject.problem, BitProblem) and network.per_move
 
 
 def _passes(subject: Subject, device: str | None, features: Any = None) -> tuple[np.ndarray, Any]:

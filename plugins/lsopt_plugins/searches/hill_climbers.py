@@ -12,6 +12,7 @@ class BestImprovement(ClassicSearch):
     """The move with the highest gain if that improves, else a random move (BHC+)."""
 
     name = "best-improvement"
+    looks_at = "all"
 
     def pick(self, p: Any, s: Any) -> int:
         lsopt.looked(p, p.n)
@@ -40,6 +41,7 @@ class OneCommaLambda(ClassicSearch):
     """The best of λ distinct random moves, whether or not it improves: the (1,λ) evolution strategy."""
 
     name = "one-comma-lambda"
+    looks_at = "batch"
     parameters = ("offspring",)
     offspring: int | None = lsopt.option(None, "λ; auto tunes it over 1..N-1.", minimum=1, maximum=1 << 24)
 

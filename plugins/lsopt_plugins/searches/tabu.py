@@ -12,6 +12,7 @@ class TabuSearch(ClassicSearch):
     """The best move that is not tabu. A move stays tabu for `tenure` steps and up to N/10 more at random."""
 
     name = "tabu"
+    looks_at = "all"
     parameters: ClassVar[tuple[str, ...]] = ("tenure",)
     tenure: int | None = lsopt.option(None, "α; auto tunes it over 1..N-1.", minimum=0, maximum=1 << 24)
     aspiration: bool = lsopt.option(False, "Whether a tabu move is allowed when it beats the best so far.")

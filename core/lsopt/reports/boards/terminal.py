@@ -14,7 +14,7 @@ from lsopt.reports.boards import wording
 from lsopt.reports.boards.sheet import Column, lines, sheets
 from lsopt.reports.standings import Standings
 
-_HEADING_WIDTH = 16
+_UNBROKEN, _HEADING_WIDTH = 8, 16
 
 
 def render(board: Standings) -> str:
@@ -40,8 +40,8 @@ def render(board: Standings) -> str:
 
 def _heading(column: Column) -> list[str]:
     """The lines of a heading, about as narrow as the column's entries."""
-    words = re.sub(r"(?<=[,:])(?=\D)", "\0", column.title).replace("\0 ", " ").replace("\0", " ").split()
-    room = max(*map(len, column.texts), *(min(len(word), _HEADING_WIDTH) for word in words), 1)
+    words = re.sub(r"(?<=[,:])(?=\D)", " ", column.title).split()  # a spec may break after a comma
+    room = max(*map(len, column.texts), *(min(len(word), _HEADING_WIDTH) for word in words), _UNBROKEN)
     return textwrap.wrap(" ".join(words), room) or [""]
 
 

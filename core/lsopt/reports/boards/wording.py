@@ -49,7 +49,9 @@ def verdict(table: Table) -> str:
         )
         if winner.feasible > row.feasible and not table.scale.is_relative:
             return f"by its feasible share over {named(row).rstrip(',')}"
-        lead = formatting.fixed(winner.measure - row.measure, decimals)
+        # As the table has it, where it does, so that both round alike.
+        shown = {row.name: winner.lead, winner.name: row.lead}.get(table.reference or "")
+        lead = formatting.fixed(abs(shown or winner.measure - row.measure), decimals)
         return f"by {lead} over {named(row).rstrip(',')}{doubt}"
 
     beaten = [row for row in others if row.rank > 1]

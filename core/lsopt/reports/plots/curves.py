@@ -12,6 +12,7 @@ from lsopt.reports.plots import canvas
 from lsopt.reports.plots.palette import Palette
 
 MAX_CURVES = 32
+_DEPTH = 6  # the vertical axis spans at least this many times the range of the final scores
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ def figure(panels: list[Panel], palette: Palette) -> Figure:
         if panel.shares:
             axes.set_ylim(0, 1.02)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-        elif not panel.log:
-            _focus(axes, panel.curves)
+        else:
+            _focus(axes, panel)
         own = [labels[curve.name] for curve in panel.curves]
         canvas.legend(part, handles, own, loc="outside lower center", ncols=_legend_columns(own))
     return made
@@ -90,9 +91,22 @@ def _horizontal(axes: Any, panel: Panel) -> None:
     axes.xaxis.set_major_formatter(formatters[panel.unit])
 
 
-def _focus(axes: Any, curves: list[Curve]) -> None:
+def _halfway(curves: list[Curve]) -> float:
+    """The height of the median curve in the middle of a logarithmic axis."""
+    drawn = [(curve.x, curve.y) for curve in curves if curve.x is not None]
+    middle = np.sqrt(min(x[0] for x, _ in drawn) * max(x[-1] for x, _ in drawn))
+    return float(np.median([np.interp(middle, x, y) for x, y in drawn]))
+
+
+def _focus(axes: Any, panel: Panel) -> None:
     """Cut off the first steep rise, which would squeeze the differences at the end."""
-    low = min(curve.y[len(curve.y) // 8 :].min() for curve in curves)
+    curves = panel.curves
     high = max((curve.y + (0 if curve.spread is None else curve.spread)).max() for curve in curves)
+    if panel.log:  # it is there to show the rise, so only what lies far below goes, such as penalties
+        finals = [curve.y[-1] for curve in curves]
+        low = min(_halfway(curves), max(finals) - _DEPTH * np.ptp(finals))
+    else:
+        low = min(curve.y[len(curve.y) // 8 :].min() for curve in curves)
     if high > low:
-        axes.set_ylim(max(axes.get_ylim()[0], low - 0.15 * (high - low)), high + 0.05 * (high - low))
+        bottom = max(axes.get_ylim()[0], low - 0.15 * (high - low))
+        axes.set_ylim(bottom, high + 0.05 * (high - bottom))

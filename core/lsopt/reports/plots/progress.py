@@ -11,7 +11,8 @@ from lsopt.reports.scale import Scale
 
 _AXES = {"moves": "Moves", "evaluations": "Evaluations", "seconds": "Time, at the mean pace"}
 _POINTS = 150
-TARGETS = 25
+_TARGETS = np.append(0, np.logspace(-3, 0, 25)[:-1])
+"""How much of the way from the start to the best score is left at each target, in rising order."""
 
 
 def anytime_panel(
@@ -39,7 +40,7 @@ def ecdf_panel(
 ) -> Panel | None:
     """The share of (episode, target) pairs that were reached, after Hansen et al. (2021).
 
-    An instance's targets are evenly spaced from its mean starting score up to its best score.
+    An instance's targets lie between its mean starting score and its best score, ever closer to the best.
     """
     x = x or "evaluations"
     if x == "gap":
@@ -54,8 +55,8 @@ def ecdf_panel(
     curves = []
     for name, seeds in recordings.items():
         grid, best = _best_so_far(seeds, x, log)
-        climbed = np.divide(best - low, high - low, out=(best >= high).astype(float), where=high > low)
-        reached = np.clip(np.floor(climbed * TARGETS + 1e-6), 0, TARGETS) / TARGETS
+        left = np.divide(high - best, high - low, out=(best < high).astype(float), where=high > low)
+        reached = 1 - np.searchsorted(_TARGETS, left - 1e-9) / len(_TARGETS)
         curves.append(Curve(name, grid, reached.mean(axis=(0, 1))))
     label = f"Targets reached, {_instances(recordings)}"
     return Panel(title, curves, _AXES[x], label, "s" * (x == "seconds"), log, shares=True)
