@@ -1,6 +1,7 @@
 """On a fitness function, only what a method looks at is computed, and every real call is counted."""
 
 import functools
+import time
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from lsopt.engine.selection import evaluator_for, open_device
 from support import TINY, agent_for, make, names, parameters
 
 N, BUDGET = 24, 200
+ONE_EPISODE = {"test_instances": 1, "restarts": 1, "device": "debug"}
 
 
 class Counting:
@@ -69,6 +71,26 @@ def test_a_test_adds_only_the_start_and_the_final_check(method):
     function = Counting(100)
     result = lsopt.evaluate(method, function.problem, evaluations=BUDGET, test_instances=2, restarts=3)
     assert 6 * (BUDGET - 10) < result.runs[0].test.evaluations == function.calls - 6 * 2 <= 6 * BUDGET
+
+
+@pytest.mark.parametrize("policy", names(lsopt.ShippedPolicy))
+def test_every_shipped_policy_keeps_its_budget_of_real_calls(policy):
+    function = Counting(10)
+    try:
+        result = lsopt.evaluate(policy, function.problem, evaluations=BUDGET, **ONE_EPISODE)
+    except lsopt.InputError as refusal:  # such as that of a policy for clauses
+        assert function.calls == 0 and "counting" in str(refusal)
+    else:
+        assert 0 < result.runs[0].test.evaluations == function.calls - 2 <= BUDGET
+
+
+def test_the_clock_cuts_a_long_step_short(monkeypatch):
+    """On a flat function, a step of first improvement reads every gain."""
+    calls = []
+    problem = lsopt.FunctionProblem(lambda bits: (calls.append(len(bits)), np.zeros(len(bits)))[1], n=100)
+    monkeypatch.setattr(time, "perf_counter", lambda: float(len(calls)))
+    result = lsopt.evaluate("first-improvement", problem, time_limit=20, **ONE_EPISODE)
+    assert result.runs[0].test.evaluations == 19
 
 
 def test_a_method_that_cannot_afford_one_step_is_refused():

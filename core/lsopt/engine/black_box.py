@@ -6,7 +6,9 @@ one batch, and the stage runs again. A method that looks at all gains gets them 
 """
 
 import dataclasses
+import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +29,15 @@ _NEVER_UNDONE = {"p.gains", "p.gains_wanted", "p.values_near", "p.calls", "p.fun
 
 def _looks_at_all(agent: Agent) -> bool:
     return agent.looks_at == "all" or agent.looks_ahead
+
+
+def _as_bytes(array: Any) -> Any:
+    """A view in which any rows can be assigned, which torch cannot do for unsigned 64-bit integers."""
+    if isinstance(array, np.ndarray):
+        return array
+    import torch
+
+    return array.view(torch.uint8)
 
 
 @dataclasses.dataclass
@@ -152,6 +163,10 @@ class BlackBoxSlots(Slots):
             places = places[self.read("p.gains_wanted")[rows[places], 0] > 0]
             if len(places):
                 undo(places)
+                if time.perf_counter() >= self.deadline:  # a step can take N rounds
+                    self._end(rows[places])
+                    finished[places] = False
+                    break
                 finished[places] = self._look_at_wanted(rows[places])
                 places = places[finished[places]]
         return rows[finished]
@@ -159,7 +174,8 @@ class BlackBoxSlots(Slots):
     def _checkpoint(self, rows: np.ndarray) -> Callable[[np.ndarray], None]:
         """A function that puts some of these rows, given by their places, back as they are now."""
         held = rows + self.offset
-        saved = [(array, array[held]) for name, array in self.space.items() if name not in _NEVER_UNDONE]
+        arrays = [_as_bytes(array) for name, array in self.space.items() if name not in _NEVER_UNDONE]
+        saved = [(array, array[held]) for array in arrays]
 
         def undo(places: np.ndarray) -> None:
             some = held[places]

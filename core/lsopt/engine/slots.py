@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,8 @@ class Slots:
     offset: int = 0
     time_spent: float = 0.0
     """The share of the time limit that is used up."""
+    deadline: float = math.inf
+    """When the time limit ends, by `time.perf_counter`."""
 
     @staticmethod
     def state(agent: Agent, size: int) -> State:

@@ -64,6 +64,7 @@ class StepwiseEvaluator(Evaluator):
         for first in range(0, launch.jobs, len(slots)):
             some = dataclasses.replace(slots, first=first, last=min(launch.jobs, first + len(slots)))
             began = time.perf_counter()
+            some.deadline = began + limit
             some.begin()
             while True:
                 spent = time.perf_counter() - began
