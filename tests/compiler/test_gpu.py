@@ -151,6 +151,23 @@ def test_a_gradient_trainer_learns_the_same_weights():
     np.testing.assert_array_equal(ours.scores, theirs.scores)
 
 
+def test_runs_share_launches():
+    settings = TINY | {
+        "problem": NK,
+        "steps": 2,
+        "generations": 1,
+        "optimizer": "reinforce",
+        "head": "softmax",
+    }
+    warps = []
+    for runs in (1, 3):
+        with (card := StandIn()).gpu() as gpu:
+            lsopt.run(device=gpu, runs=runs, **settings)
+        warps.append([launch.warps for launch in card.launches])
+    assert warps[1][0] == 3 * warps[0][0]
+    assert len(warps[1]) == len(warps[0]) + 2  # only the tests are apart
+
+
 def test_a_driver_error_is_reported_as_one():
     with StandIn(edit=replacing(r"ret;", "trap;")).gpu() as gpu, pytest.raises(lsopt.LsoptError) as caught:
         episodes_on(gpu, NK, 2, 1, optimizer="tabu")

@@ -1,6 +1,6 @@
 """What goes into an evaluator, and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ class Episodes:
     instances: np.ndarray
     start_keys: np.ndarray
     move_keys: np.ndarray
+    groups: np.ndarray | None = None
+    """For parameters [group, candidate, parameter], the group whose candidates run each episode."""
 
     @classmethod
     def of(cls, instances: np.ndarray, starts: int, *key: int, repeats: int = 1) -> "Episodes":
@@ -68,3 +70,14 @@ class Rollouts:
     """For each episode, the first step whose features were kept."""
     seconds: float
     """The time of the episodes themselves, without compiling, or making and copying instances."""
+
+    def part(self, first: int, last: int) -> "Rollouts":
+        """The episodes from `first` to `last`, with their share of the time."""
+        candidates, episodes = self.scores.shape
+        totals: dict[str, Any] = {
+            name: value[..., first:last]
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray)
+        }
+        kept = {name: rows[first * candidates : last * candidates] for name, rows in self.kept.items()}
+        return replace(self, **totals, kept=kept, seconds=self.seconds * (last - first) / episodes)

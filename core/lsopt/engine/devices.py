@@ -19,6 +19,8 @@ class Device:
     torch_name = "cpu"
     call_work = 20_000_000
     """Steps × size of a kernel call that takes some tens of milliseconds, so that Ctrl-C stays prompt."""
+    shares_launches = False
+    """Whether the runs of an experiment should train side by side. See `sharing.py`."""
 
     def __init__(self, workers: int = 1) -> None:
         self.workers = workers

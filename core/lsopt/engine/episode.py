@@ -18,7 +18,7 @@ from lsopt.primitives import QUEUED, STAY, evaluations_spent, spend
 TERMINATED, OUT_OF_BUDGET, FAULT = 1, 2, 3
 """The values of `p.done[0]`."""
 TALLY = ("score", "steps", "moves", "evaluations", "done", "work")
-EPISODE_COLUMNS = ("instance", "row", "start_key", "move_key", "steps", "phase")
+EPISODE_COLUMNS = ("instance", "row", "start_key", "move_key", "steps", "phase", "first_params")
 _WHOLE_CONTROL = ("fresh", "candidates", "stride", "evaluation_limit", "every", "starts")
 _REAL_CONTROL = ("time_spent", "time_per_work", "work_before", "work_limit")
 CONTROL = ("until", *_WHOLE_CONTROL, *_REAL_CONTROL)
@@ -177,7 +177,10 @@ def episode_program(function: Callable[..., None], pack: Pack, state: State) -> 
     given = {name: control[name] for name in ("stride", "evaluation_limit", *_REAL_CONTROL)}
     start = program.let(f"min({column['row']}, max({control['starts']} - 1, 0))")
     given |= {"given_bits": program.row("given_bits", start), "given_start": f"min({control['starts']}, 1)"}
-    given |= {"steps": column["steps"], "params": program.row("params", candidate)}
+    given |= {
+        "steps": column["steps"],
+        "params": program.row("params", f"{column['first_params']} + {candidate}"),
+    }
     instance = program.let(column["instance"])
     previous = program.item("episodes", f"max(job - 1, 0) // {control['candidates']}, 0")
     data = pack.fields(

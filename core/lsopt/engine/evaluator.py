@@ -91,7 +91,7 @@ class Evaluator:
             began = device.clock()
             self.launch(launch)
             seconds += device.clock() - began
-        tally = device.get(outputs.pop("tally")).reshape(len(which), len(params), -1).T
+        tally = device.get(outputs.pop("tally")).reshape(len(which), params.shape[-2], -1).T
         value, (taken, moves, evaluations, done, spent) = tally[0], tally[1:].astype(np.int64)
         if (done == episode.FAULT).any() or not np.isfinite(value).all():
             raise LsoptError(
@@ -116,18 +116,21 @@ class Evaluator:
     ) -> Layout:
         """Allocate all that `run` needs, and run nothing."""
         instances, device, which = self.instances, self.device, episodes.instances
-        candidates = np.zeros((len(params), params.shape[1] + lanes.PADDING), np.float32)
-        candidates[:, : params.shape[1]] = params
+        candidates, size = params.shape[-2:]
+        padded = np.zeros((*params.shape[:-1], size + lanes.PADDING), np.float32)
+        padded[..., :size] = params
+        first_params = np.zeros(len(which)) if episodes.groups is None else episodes.groups * candidates
         steps = budget.steps_for(instances.sizes[which], instances.steps[which])
         every = max(1, keep.features_every)
         phases = (episodes.move_keys % np.uint64(every)).astype(np.int64)
-        outputs = self._outputs(len(which) * len(candidates), keep.steps or int(steps.max()), keep)
-        shared = {"params": device.put(candidates)} | {f"out.{name}": out for name, out in outputs.items()}
+        outputs = self._outputs(len(which) * candidates, keep.steps or int(steps.max()), keep)
+        shared = {f"out.{name}": out for name, out in outputs.items()}
+        shared["params"] = device.put(padded.reshape(-1, padded.shape[-1]))
         control: dict[str, float] = {
             "fresh": 1,
             "until": UNLIMITED,
             "time_spent": 0,
-            "candidates": len(candidates),
+            "candidates": candidates,
         }
         control |= {"stride": instances.shape.stride, "every": every}
         control |= {
@@ -139,12 +142,9 @@ class Evaluator:
             np.zeros((1, 1), np.int8) if start is None else start.astype(np.int8)
         )
         expected = budget.expected_steps(instances.sizes[which], instances.steps[which])
-        table = np.stack(
-            [which, np.arange(len(which)), episodes.start_keys, episodes.move_keys, steps, phases],
-            axis=1,
-            dtype=np.int64,
-            casting="unsafe",
-        )
+        keys = episodes.start_keys, episodes.move_keys
+        columns = [which, np.arange(len(which)), *keys, steps, phases, first_params]
+        table = np.stack(columns, axis=1, dtype=np.int64, casting="unsafe")
 
         def launches() -> Iterator[Launch]:
             for pack, positions, indices in packed(instances, which, device, self.agent.uses_structure):
@@ -152,7 +152,7 @@ class Evaluator:
                 rows[:, 0] = indices
                 arrays = shared | pack.arrays | {"episodes": device.put(rows)}
                 work = float(expected[positions].max()) * (instances.shape.size + 16)
-                yield Launch(pack, arrays, {**control}, len(rows) * len(candidates), work, budget, watch)
+                yield Launch(pack, arrays, {**control}, len(rows) * candidates, work, budget, watch)
 
         return Layout(outputs, phases, launches())
 

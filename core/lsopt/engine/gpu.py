@@ -10,6 +10,7 @@ from lsopt.compiler.cuda import libraries
 from lsopt.compiler.cuda.driver import Card
 from lsopt.compiler.kernel import Kernel, Unit
 from lsopt.compiler.program import Program
+from lsopt.engine import sharing
 from lsopt.engine.devices import Device
 from lsopt.errors import InputError
 
@@ -21,11 +22,15 @@ class Gpu(Device):
 
     # An episode is far slower here than on a core, and may wait its turn behind others.
     call_work = 100_000
+    shares_launches = True
 
     def __init__(self, card: Card, torch_name: str, memory: int) -> None:
         super().__init__()
         self.name, self.torch_name = f"{torch_name} ({card.name})", torch_name
         self._card, self._memory = card, memory
+
+    def clock(self) -> float:
+        return super().clock() - sharing.others_seconds()
 
     def _compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
         dtypes = [str(tensor.dtype).removeprefix("torch.") for tensor in arrays]

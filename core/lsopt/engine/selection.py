@@ -6,6 +6,7 @@ import re
 from lsopt.data.instances import Instances
 from lsopt.engine.devices import DebugDevice, Device
 from lsopt.engine.evaluator import Evaluator
+from lsopt.engine.sharing import SharingEvaluator
 from lsopt.errors import InputError
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.options import Option
@@ -14,7 +15,7 @@ from lsopt.interfaces.options import Option
 def evaluator_for(agent: Agent, instances: Instances, device: Device) -> Evaluator:
     """Whole episodes in one kernel if every part compiles, else step by step."""
     if agent.compiled and all(problem.compiled for problem in instances.problems):
-        return Evaluator(agent, instances, device)
+        return (SharingEvaluator if device.shares_launches else Evaluator)(agent, instances, device)
     from lsopt.engine.stepwise import StepwiseEvaluator
 
     return StepwiseEvaluator(agent, instances, device)

@@ -7,6 +7,7 @@ from pathlib import Path
 from lsopt.catalog.defaults import default
 from lsopt.catalog.specs import provided_by_all
 from lsopt.data.splits import SPLITS, Splits
+from lsopt.engine import sharing
 from lsopt.engine.devices import Device
 from lsopt.engine.library_threads import single_threaded_libraries
 from lsopt.interfaces.search import LocalSearch
@@ -24,6 +25,7 @@ from lsopt.results.settings import DataSettings, Settings, TrainingSettings
 from lsopt.results.versions import versions
 from lsopt.signals import Interrupted, StopSignal
 
+_RUNS_SIDE_BY_SIDE = 16
 CHECKPOINT_SECONDS = 5.0
 _CHECKPOINT_SHARE = 0.05  # of the time: a large checkpoint is written less often
 
@@ -116,16 +118,17 @@ class Experiment:
     def _finish(self) -> Result:
         result = self.result
         with single_threaded_libraries(self._method.uses_torch), StopSignal() as stop:
-            for index, seed in enumerate(self._seeds):
-                if index == len(result.runs):
-                    result.runs.append(self._training.start(seed))
-                current = result.runs[index]
-                if current.generation < self._plan.generations:
-                    self._train(current, index, stop)
-                if current.test is None:
-                    self._progress(Progress("Testing"))
-                    agent = self._method.agent(self._protocol.instances.shape)
-                    current.test = self._protocol.test(agent, current.weights, self._device)
+            at_once = _RUNS_SIDE_BY_SIDE if self._device.shares_launches else 1
+            for first in range(0, len(self._seeds), at_once):
+                result.runs += map(self._training.start, self._seeds[len(result.runs) : first + at_once])
+                current = result.runs[first : first + at_once]
+                if any(run.generation < self._plan.generations for run in current):
+                    self._train(current, first, stop)
+                for run in current:
+                    if run.test is None:
+                        self._progress(Progress("Testing"))
+                        agent = self._method.agent(self._protocol.instances.shape)
+                        run.test = self._protocol.test(agent, run.weights, self._device)
                 if stop.number:
                     break
             if self._baseline and result.baseline is None:
@@ -142,17 +145,26 @@ class Experiment:
             raise Interrupted(result, stop.number)
         return result
 
-    def _train(self, current: Run, index: int, stop: StopSignal) -> None:
+    def _train(self, current: list[Run], first: int, stop: StopSignal) -> None:
+        """Train some runs side by side, a generation at a time. `first` is the place of the first."""
         runs, total = len(self._seeds), self._plan.generations
-        stage = "Training" if runs == 1 else f"Run {index + 1} of {runs}"
+        which = f"Run {first + 1}" if len(current) == 1 else f"Runs {first + 1} to {first + len(current)}"
+        stage = "Training" if runs == 1 else f"{which} of {runs}"
         self._progress(Progress("Compiling"))
-        current.test = None
-        for _ in self._training.generations(current):
-            best = max(current.validation["score"]) if current.validation else None
-            left = current.cost.seconds / current.generation * (total * (runs - index) - current.generation)
-            self._progress(Progress(stage, current.generation, total, best, left))
-            if stop.number and current.generation < total:
-                self._training.settle(current)
+        steps = [(run, self._training.generations(run)) for run in current]
+        while steps := [(run, generations) for run, generations in steps if run.generation < total]:
+            for run, _ in steps:
+                run.test = None
+            sharing.take_turns([generations.__next__ for _, generations in steps])
+            shown = min((run for run, _ in steps), key=lambda run: run.generation)
+            best = max(shown.validation["score"]) if shown.validation else None
+            to_do = total * (runs - first) - sum(run.generation for run in current)
+            left = shown.cost.seconds / shown.generation * to_do
+            self._progress(Progress(stage, shown.generation, total, best, left))
+            if stop.number and shown.generation < total:
+                for run, _ in steps:
+                    if run.generation < total:
+                        self._training.settle(run)
                 self.result.status = "interrupted"
                 break
             if self._checkpoint_due():
