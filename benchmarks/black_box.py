@@ -6,6 +6,7 @@ python benchmarks/black_box.py [--quick]
 import sys
 
 import lsopt
+from measuring import header, row
 
 SIZE, EVALUATIONS = 100, 1000
 METHODS = (
@@ -22,8 +23,7 @@ def main(quick: bool) -> None:
         lsopt.FunctionProblem(lambda bits: bits.sum(axis=1), n=SIZE),
         (1, 10 if quick else 1000),
     )
-    print("| Method |", " | ".join(f"µs a call, {count:,} at once" for count in batches), "|")
-    print("|---|" + "--:|" * len(batches))
+    header("Method", *(f"µs a call, {count:,} at once" for count in batches))
     for method in METHODS[: 1 if quick else None]:
         costs = []
         for count in batches:
@@ -32,7 +32,7 @@ def main(quick: bool) -> None:
             )
             test = result.runs[0].test
             costs.append(f"{1e6 * test.seconds / test.evaluations:.2f}")
-        print(f"| `{method}` |", " | ".join(costs), "|")
+        row(f"`{method}`", *costs)
 
 
 if __name__ == "__main__":

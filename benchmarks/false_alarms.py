@@ -10,6 +10,7 @@ import sys
 import numpy as np
 
 from lsopt.reports import statistics
+from measuring import header, row
 
 INSTANCES, STARTS = 30, 2
 SEEDS = ((2, 1), (3, 1), (3, 3), (5, 1), (10, 10))
@@ -24,14 +25,13 @@ def scores(rng: np.random.Generator, seeds: int, seed_noise: float) -> np.ndarra
 
 def main(boards: int) -> None:
     rng = np.random.default_rng(0)
-    print("| Seeds |", " | ".join(f"Seed SD {noise:g}" for noise in SEED_NOISES), "|")
-    print("|---|" + "--:|" * len(SEED_NOISES))
+    header("Seeds", *(f"Seed SD {noise:g}" for noise in SEED_NOISES))
     for sides in SEEDS:
         shares = []
         for noise in SEED_NOISES:
             pairs = ([scores(rng, seeds, noise) for seeds in sides] for _ in range(boards))
             shares.append(np.mean([statistics.paired_p(*pair) < 0.05 for pair in pairs]))
-        print(f"| {sides[0]} against {sides[1]} |", " | ".join(f"{share:.1%}" for share in shares), "|")
+        row(f"{sides[0]} against {sides[1]}", *(f"{share:.1%}" for share in shares))
 
 
 if __name__ == "__main__":
