@@ -1,15 +1,17 @@
-"""`solve` on files of the MaxSAT Evaluations, beside SPB-MaxSAT, and on very large formulas. One thread.
+"""`solve` on files of the MaxSAT Evaluations, beside its peers, and on very large formulas. One thread.
 
     python benchmarks/maxsat_peers.py files FOLDER --peer   # FOLDER has the files and a peers.csv
     python benchmarks/maxsat_peers.py settings FOLDER       # learned against hand-set parameters
     python benchmarks/maxsat_peers.py large
 
-A file's score is (best known + 1) / (cost + 1), or 0 if nothing feasible was found. peers.csv has the
-columns file and best_known, and a column of costs for each solver that was run elsewhere.
+A file's score is (best known + 1) / (cost + 1), at most 1, or 0 if nothing feasible was found. peers.csv
+has the columns file and best_known, and the costs of two solvers that were run elsewhere.
 """
 
 import argparse
 import csv
+import functools
+import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -35,11 +37,14 @@ def lsopt_solver(method: str | None, options: argparse.Namespace) -> Solver:
 
 
 def peer_cost(reading: lsopt.Reading, seconds: float) -> int | None:
-    """SPB-MaxSAT-c-FPS as `hermax` packages it. It takes no seed, and lsopt scores its solution."""
-    from hermax.non_incremental.incomplete import SPBMaxSATCFPS
+    """CoreTrail, from `hermax`. It takes no seed, and lsopt scores its solution.
+
+    In hermax 1.2.10, SPB-MaxSAT and NuWLS return nothing when their time is up, and Aperture takes no limit.
+    """
+    from hermax.incremental import CoreTrail
     from pysat.formula import WCNF
 
-    peer = SPBMaxSATCFPS(WCNF(from_string=lsopt.create(lsopt.Format, "wcnf").write(reading.model)))
+    peer = CoreTrail(WCNF(from_string=lsopt.create(lsopt.Format, "wcnf").write(reading.model)))
     if not peer.solve(time_limit=seconds):
         return None
     bits = np.zeros(reading.model.n, np.int8)
@@ -47,22 +52,41 @@ def peer_cost(reading: lsopt.Reading, seconds: float) -> int | None:
     return cost_of(lsopt.score(reading, bits))
 
 
+def program_cost(program: Path, reading: lsopt.Reading, seconds: float) -> int | None:
+    """A solver that follows the Evaluation's rules: it gets a file, and prints its solution on SIGTERM."""
+    with tempfile.TemporaryDirectory() as folder:
+        formula, answer = Path(folder, "formula.wcnf"), Path(folder, "answer")
+        formula.write_text(lsopt.create(lsopt.Format, "wcnf").write(reading.model))
+        with answer.open("w") as output:
+            command = ["timeout", "--kill-after=5", str(seconds), program.resolve(), formula]
+            subprocess.run(command, stdout=output, check=False)
+        return cost_of(lsopt.score(reading, answer)) if "\nv " in answer.read_text() else None
+
+
 def compare(options: argparse.Namespace, solvers: dict[str, Solver]) -> None:
     """A row of costs for each file that has a best known one, then the mean scores."""
     with (options.folder / "peers.csv").open() as file:
         entries = [entry for entry in csv.DictReader(file) if entry["best_known"]]
     recorded = RECORDED if options.table == "files" else {}
-    peer = [f"SPB-MaxSAT here, {options.seconds:g} s"] if options.peer else []
-    header("File", "Best known", *solvers, *peer, *recorded.values())
+    peers = {}
+    if options.peer:
+        peers[f"CoreTrail, {options.seconds:g} s"] = peer_cost
+    if options.peer_program:
+        title = f"{options.peer_program.name}, {options.seconds:g} s"
+        peers[title] = functools.partial(program_cost, options.peer_program)
+    header("File", "Best known", *solvers, *peers, *recorded.values())
     scores: dict[bool, list[list[float]]] = {True: [], False: []}
     for entry in entries:
         (reading,) = lsopt.read_file(options.folder / entry["file"])[1]
         columns = [[solve(reading, seed) for seed in range(options.seeds)] for solve in solvers.values()]
-        columns += [[peer_cost(reading, options.seconds)] for _ in peer]
+        columns += [[peer(reading, options.seconds)] for peer in peers.values()]
         columns += [[int(entry[key]) if entry[key].isdigit() else None] for key in recorded]
         best, held_out = int(entry["best_known"]), entry["file"].startswith(HELD_OUT)
         scores[held_out].append(
-            [np.mean([0 if cost is None else (best + 1) / (cost + 1) for cost in each]) for each in columns]
+            [
+                np.mean([0 if cost is None else min(1, (best + 1) / (cost + 1)) for cost in each])
+                for each in columns
+            ]
         )
         cells = [", ".join("none" if cost is None else str(cost) for cost in each) for each in columns]
         row(entry["file"].removesuffix(".wcnf.xz") + " (held out)" * held_out, best, *cells)
@@ -102,7 +126,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=5)
     parser.add_argument("--work", type=float, help="a counted budget for lsopt, in place of the seconds")
-    parser.add_argument("--peer", action="store_true", help="also run SPB-MaxSAT; needs `pip install hermax`")
+    parser.add_argument("--peer", action="store_true", help="also run CoreTrail; needs `pip install hermax`")
+    parser.add_argument("--peer-program", type=Path, help="also run this entrant of the Evaluation")
     parser.add_argument("--size", type=int, default=1_000_000, help="of the large formulas")
     options = parser.parse_args()
     if options.table == "large":

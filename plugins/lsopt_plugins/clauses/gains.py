@@ -18,7 +18,7 @@ def lone_variable(tally: Any) -> Any:
     return tally >> 32
 
 
-def recounted(tally: Any, variable: int, change: int) -> Any:
+def recounted(tally: Any, variable: int, change: Any) -> Any:
     """The tally after a variable's literal has become true (1) or false (-1)."""
     return (tally ^ (np.int64(variable) << 32)) + change
 

@@ -81,7 +81,7 @@ def _judge_group(p: Any, s: Any, first: int) -> None:
             lsopt.queue_flip(p, s.group[place])
 
 
-def _follow_clause(p: Any, s: Any, clause: int, size: int) -> tuple[int, int]:
+def _follow_clause(p: Any, s: Any, clause: int, size: int) -> tuple[int, Any]:
     """Add the clause's differing variables to the group, unless a literal is true in both solutions.
 
     Return the group's size, and whether its flips satisfy the clause (1), falsify it (-1) or neither (0).

@@ -7,14 +7,16 @@ import lsopt
 NAMES = ("rise", "memory", "raised", "sample", "walk", "hard_rise", "growth", "patience")
 RISE, MEMORY, RAISED, SAMPLE, WALK, HARD_RISE, GROWTH, PATIENCE = range(len(NAMES))
 
-HAND_SET = {
+Table = dict[str, tuple[float, ...]]
+
+HAND_SET: Table = {
     "unweighted": (0.01, 5.0, 32, 50, 0.05, 1.0, 0.0007, 1000),
     "weighted": (0.01, 5.0, 32, 20, 0.3, 1.0, 0.0007, 1000),
     "unweighted partial": (0.001, 5.0, 1, 50, 0.08, 1.0, 0.0007, 1000),
     "weighted partial": (0.001, 5.0, 1, 50, 0.3, 20.0, 0.001, 1000),
 }
 """From the papers' advice, before any training."""
-LEARNED = {
+LEARNED: Table = {
     "unweighted": (0.0596, 0.121, 4.78, 135, 0.573, 1, 0.0007, 1000),
     "weighted": (0.0872, 0.347, 44.6, 145, 0.0309, 1, 0.0007, 1000),
     "unweighted partial": (0.001, 5, 1, 50, 0.08, 1, 0.0007, 1000),

@@ -133,7 +133,7 @@ def draw_violated(p: Any, s: Any, kind: int, wanted: int) -> int:
     return drawn
 
 
-def better(s: Any, a: int, b: int) -> int:
+def better(s: Any, a: Any, b: Any) -> Any:
     """The variable with the higher gain, or else the one flipped longer ago."""
     tied_and_older = (s.gains[b] == s.gains[a]) & (s.flipped_at[b] < s.flipped_at[a])
     return b if (s.gains[b] > s.gains[a]) | tied_and_older else a
@@ -145,7 +145,7 @@ def best_improving(p: Any, s: Any, sample: int) -> int:
     place = lsopt.below(p, count) if count > sample else 0
     while met < min(sample, count):
         place = place if place < count else 0
-        variable = np.int64(s.improving[place])
+        variable: Any = np.int64(s.improving[place])
         if s.gains[variable] > 0:
             best = variable if best == NONE else better(s, best, variable)
             met, place = met + 1, place + 1

@@ -68,6 +68,13 @@ class ClauseWeighting(lsopt.LocalSearch):
     def untuned(self, instance: lsopt.Instance) -> np.ndarray:
         return self.with_options(TABLES[self.settings][kind_of_formula(instance)])
 
+    def check_parameters(self, params: np.ndarray) -> None:
+        if len(params) != len(self.parameters):
+            raise lsopt.InputError(
+                f"The result has {len(params)} parameters, and {self.name} now takes {len(self.parameters)}. "
+                "Run it again."
+            )
+
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """`falsifying` is the range of `p.literals` that the next steps make false."""
         counts = dict.fromkeys(("tries", "best_value", "restart_at"), (np.int64, 1))
@@ -143,7 +150,7 @@ def _merge(p: Any, s: Any) -> int:
     return lsopt.QUEUED
 
 
-def _way_out(p: Any, s: Any, clause: int) -> int:
+def _way_out(p: Any, s: Any, clause: int) -> Any:
     """The variable whose flip leaves a local optimum, by mending this violated clause."""
     if clause == NONE:
         return lsopt.below(p, p.n)
@@ -160,7 +167,7 @@ def _way_out(p: Any, s: Any, clause: int) -> int:
     return best
 
 
-def _next_to_falsify(p: Any, s: Any) -> int:
+def _next_to_falsify(p: Any, s: Any) -> Any:
     while s.falsifying[0] < s.falsifying[1]:
         literal = p.literals[s.falsifying[0]]
         s.falsifying[0] += 1

@@ -117,6 +117,11 @@ def test_the_work_of_a_long_clause_is_counted():
     assert lsopt.solve(reading(model), Toggler, work=20 * n, start=np.zeros(n, int), **PLAIN).steps <= 20
 
 
+def test_the_two_parameters_of_the_first_release_are_refused():
+    with pytest.raises(lsopt.InputError, match="has 2 parameters"):
+        ClauseWeighting().check_parameters(np.array([0.6, 1.0]))
+
+
 def test_generated_families_are_what_they_are_called():
     cover = generated("n=8,ratio=2,k=3,family=covering")
     elements = cover.variables[: 16 * 3].reshape(16, 3).tolist()
