@@ -1,6 +1,7 @@
 """Learn the parameters of `clause-weighting` with CMA-ES, on generated formulas only.
 
-It prints the table LEARNED of lsopt_plugins/clauses/settings.py. Budgets are counted, so it repeats exactly.
+It prints rows for the table LEARNED in lsopt_plugins/clauses/settings.py. Budgets are counted, so the same
+code prints the same rows.
 """
 
 import argparse

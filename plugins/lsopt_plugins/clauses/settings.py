@@ -22,7 +22,7 @@ LEARNED: Table = {
     "unweighted partial": (0.001, 5, 1, 50, 0.08, 1, 0.0007, 1000),
     "weighted partial": (0.000402, 3.27, 0.703, 11.7, 0.532, 1.92, 0.00287, 1000),
 }
-"""What benchmarks/learn_clause_weighting.py prints. It keeps a row that training does not beat."""
+"""From benchmarks/learn_clause_weighting.py, which keeps a row that training does not beat."""
 TABLES = {"learned": LEARNED, "hand-set": HAND_SET}
 
 
