@@ -12,6 +12,7 @@ import lsopt
 from lsopt import lanes
 
 _SPARE = 256  # entries beyond twice the bits, so that small instances have many places to read from
+_WORK_PER_DRAW = 6.0
 _BITS_PER_REDRAW = 1024
 
 
@@ -32,4 +33,5 @@ def begin_sweep(p: Any, s: Any) -> None:
 
 
 def _exponential(p: Any) -> float:
+    lsopt.spend(p, _WORK_PER_DRAW)
     return -math.log(1.0 - lsopt.uniform(p))

@@ -41,6 +41,7 @@ class Merger:
             "group_size": numbers,
             "cursor": numbers,
             "complement": numbers,
+            "second_pass": numbers,
             "differences": numbers,
             "largest_group": numbers,
             "value_before": (np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64, 1),
@@ -48,11 +49,14 @@ class Merger:
 
     @staticmethod
     def begin(p: Any, s: Any, unrelated: bool) -> None:
-        """Start a merge. If the solutions are `unrelated`, the other's complement is merged in first.
+        """Start a merge. If the solutions are `unrelated`, the other's complement is merged in too.
 
-        A cut is worth the same as its complement, so two unrelated cuts differ in any half of the bits.
+        A cut is worth the same as its complement, and the nearer of the two goes first.
         """
-        _mark(p, s, unrelated)
+        _mark(p, s, False)
+        s.second_pass[0] = unrelated
+        if unrelated and 2 * s.differences[0] > p.n:
+            _mark(p, s, True)
 
     @staticmethod
     def step(p: Any, s: Any) -> bool:
@@ -66,8 +70,9 @@ class Merger:
                 s.value_before[0] = p.value[0]
                 _queue_group(p, s)
                 return True
-        if s.complement[0]:
-            _mark(p, s, False)
+        if s.second_pass[0]:
+            s.second_pass[0] = False
+            _mark(p, s, not s.complement[0])
             return True
         return False
 

@@ -82,6 +82,10 @@ class SweepingHead(Head):
         """
         return True
 
+    def for_solving(self) -> "SweepingHead":
+        """The head that `solve` puts in this one's place, where budgets are far longer than in training."""
+        return self
+
     def choose(self, p: Any, s: Any, scores: Any) -> int:
         raise NotImplementedError("A local policy calls `pick`.")
 

@@ -1,5 +1,6 @@
 """The methods that `solve` runs, each ready for one instance."""
 
+import dataclasses
 import functools
 import os
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.plugin import parse_spec
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.shipped_policy import ShippedPolicy
+from lsopt.interfaces.sweeping import SweepingHead
 from lsopt.learning.method import Method
 from lsopt.learning.trained import Trained
 from lsopt.solving.archive import Archiving
@@ -37,6 +39,8 @@ class Solver:
     def of(cls, trained: Trained, instances: Instances, named: Any = None) -> "Solver":
         """Of a result's runs, take the one that validated best. `named` is how the user called it."""
         method = trained.method(instances.problems)
+        if isinstance(method.head, SweepingHead):
+            method = dataclasses.replace(method, head=method.head.for_solving())
         method.check(instances)
         if trained.search:
             label, params = method.label, np.asarray(trained.search.untuned(instances[0]), float)

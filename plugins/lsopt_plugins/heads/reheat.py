@@ -9,13 +9,13 @@ import lsopt
 from lsopt_plugins.heads import _reheating as reheating
 from lsopt_plugins.heads.sweep import Sweep
 
-ANNEALING, DESCENDING, REHEATING, MERGING = range(4)
+RESTARTING, ANNEALING, DESCENDING, REHEATING, MERGING = range(5)
 
 _FIRST_ROUND = 150.0  # work per bit
 _LONGEST_ROUND = 20.0  # work per bit and bit: past this, several anneals do better than one
 _TRIAL_SHARE = 0.1  # of the budget, for rounds of doubling length, which give good answers early
 _LATE_SHARE = 0.05  # of the work so far: in very long searches, anneals go on growing
-_LEAST_REHEATING, _MOST_REHEATING = 0.35, 8.0  # the work of a round's reheats over that of its anneal
+_LEAST_REHEATING, _MOST_REHEATING = 0.35, 3.0  # the work of a round's reheats over that of its anneal
 _USUAL_REACH, _REACH_POWER = 0.12, 5  # past this reach, reheats soon gain more than a longer anneal
 _LAST_MERGE = 0.97  # the share of the budget after which only reheats follow
 _ENDLESS, _MANY = 1e30, 1e9
@@ -44,7 +44,8 @@ class Reheat(Sweep):
 
     def begin_sweep(self, p: Any, s: Any) -> float:
         work, spent = p.work_done[0] - s.began_work[0], lsopt.progress(p)
-        if s.stage[0] == ANNEALING:
+        if s.stage[0] <= ANNEALING:
+            s.stage[0] = ANNEALING
             phase = max(work / s.anneal_work[0], (spent - s.began[0]) / (s.anneal_end[0] - s.began[0]))
             if phase < 1:
                 return max(0.0, phase)
@@ -98,5 +99,6 @@ def _begin_round(p: Any, s: Any, spent: float) -> None:
         left = (_LAST_MERGE - spent) * whole_budget
         rounds_left = math.floor(min(left / longest + 0.5, _MANY))
         length = min(left / rounds_left, 2 * longest) if rounds_left > 1 else _ENDLESS
-    s.stage[0], s.anneal_work[0], s.round_work[0] = ANNEALING, length / stretch, length
+    lsopt.queue_restart(p)
+    s.stage[0], s.anneal_work[0], s.round_work[0] = RESTARTING, length / stretch, length
     s.anneal_end[0], s.round_end[0] = spent + (_LAST_MERGE - spent) / stretch, _LAST_MERGE

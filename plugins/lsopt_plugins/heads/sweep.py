@@ -12,7 +12,10 @@ _USUAL_BLOCK = 128
 
 
 class Sweep(lsopt.SweepingHead):
-    """Sweeps the bits a block at a time and flips those with a positive score, in one anneal."""
+    """Sweeps the bits a block at a time and flips those with a positive score, in one anneal.
+
+    `solve` runs a rule that was trained with this head under `reheat`.
+    """
 
     name = "sweep"
     equivariant = False
@@ -28,6 +31,11 @@ class Sweep(lsopt.SweepingHead):
     def check(self) -> None:
         if self.fixed_block % lanes.PADDING:
             raise lsopt.InputError(f"The block of {self.name} must be a multiple of {lanes.PADDING}.")
+
+    def for_solving(self) -> lsopt.SweepingHead:
+        if type(self) is not Sweep:  # a subclass may pick in its own way
+            return self
+        return lsopt.create(lsopt.SweepingHead, f"reheat:block={self.block or 'auto'}")
 
     def block_size(self, p: Any) -> int:
         if self.fixed_block:

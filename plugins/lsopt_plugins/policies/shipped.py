@@ -4,6 +4,19 @@ from pathlib import Path
 
 import lsopt
 
+_GRAPH_FAMILIES = (
+    "maxcut:n=800,degree=12,graph=planar",
+    "maxcut:n=1000,degree=12,graph=planar,weights=signed",
+    "maxcut:n=1000,degree=10,graph=heavy-tailed",
+    "maxcut:n=1000,degree=20",
+    "maxcut:n=1000,degree=20,weights=signed",
+    "maxcut:n=1500,degree=5",
+    "maxcut:n=600,degree=100",
+    "maxcut:n=1000,degree=8,weights=uniform",
+    "maxcut:n=1000,degree=6,graph=torus,weights=signed",
+    "qubo:n=700,density=0.05",
+)
+
 
 def _rebuilding(name: str, *flags: str) -> tuple[Path, str]:
     command = " ".join(["lsopt run", *flags, f"--name {name} --no-baseline --out {name}.h5"])
@@ -42,4 +55,28 @@ class General(lsopt.ShippedPolicy):
         "--problem nk:n=64,k=3+nk:n=96,k=8+qubo:n=64+maxcut:n=96+maxsat:n=96+maxsat:n=64,ratio=6",
         "--encoder tabu+context+history+zscore --head argmax --optimizer reinforce:rate=0.04",
         "--steps 12N --generations 900 --batch 120 --validation-instances 600 --restarts 1",
+    )
+
+
+class GraphRule(lsopt.ShippedPolicy):
+    """The local rule with which `solve` cuts graphs and minimises QUBOs."""
+
+    name = "graph-rule"
+    path, command = _rebuilding(
+        name,
+        "--problem " + "+".join(_GRAPH_FAMILIES),
+        "--head sweep --optimizer cma-es:population=32,sigma=0.25 --work 5e6 --generations 10 --batch 10",
+        "--train-instances 400 --validation-instances 40 --test-instances 20 --restarts 2",
+    )
+
+
+class NkRule(lsopt.ShippedPolicy):
+    """The local rule with which `solve` searches NK landscapes and polynomials."""
+
+    name = "nk-rule"
+    path, command = _rebuilding(
+        name,
+        "--problem nk:n=256,k=8+nk:n=256,k=4+pubo:n=256",
+        "--head sweep --optimizer cma-es:population=24,sigma=0.5 --work 2e6 --generations 30 --batch 12",
+        "--train-instances 300 --validation-instances 90 --test-instances 30 --restarts 2",
     )

@@ -84,7 +84,7 @@ class DenseProblem(_sparse.SparseProblem):
         coupled = np.flatnonzero(data["spreads"])
         if not isinstance(instance.model, Graph) and _penalties.has_marks(data["linear"], coupled, links_of):
             return _penalties.SOLVERS
-        return ("annealing",)
+        return ("graph-rule",)
 
     def flip_work(self, p: Any, i: int) -> float:
         return p.row_work

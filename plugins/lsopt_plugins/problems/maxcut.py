@@ -41,6 +41,9 @@ class MaxCut(PairwiseProblem):
         largest = 1 if self.weights == "signed" else 100
         return Graph(self.n, edges, _sparse.random_signed(rng, len(edges), largest))
 
+    def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
+        return ("graph-rule",)
+
     def build(self, model: Graph, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign = self.sign(model, sense)
         weights, unit = _sparse.integers(model.weights, 4)

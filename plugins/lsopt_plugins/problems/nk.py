@@ -50,6 +50,9 @@ class NK(lsopt.BitProblem):
         tables /= 10**_DECIMALS
         return Landscape(np.sort((np.arange(n)[:, None] + ahead) % n, axis=1), tables)
 
+    def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
+        return ("nk-rule",)
+
     def build(self, model: Landscape, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         n, width = model.links.shape
         links = model.links[:, ::-1].astype(np.int32).ravel()  # entry b of a row is bit b of its index

@@ -36,6 +36,9 @@ class PUBO(_sparse.SparseProblem):
         weights = _sparse.random_signed(rng, count, self.largest)
         return Polynomial(self.n, np.arange(count + 1) * self.order, variables, weights)
 
+    def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
+        return ("nk-rule",)
+
     def build(self, model: Polynomial, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign = self.sign(model, sense)
         weights, unit = _sparse.integers(model.weights, 4)

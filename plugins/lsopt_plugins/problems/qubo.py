@@ -35,7 +35,7 @@ class QUBO(PairwiseProblem):
             data["linear"], data["starts"], data["neighbours"], data["couplings"]
         ):
             return _penalties.SOLVERS
-        return ("annealing",)
+        return ("graph-rule",)
 
     def build(self, model: Quadratic | DenseQuadratic, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         model = model.sparse() if isinstance(model, DenseQuadratic) else model

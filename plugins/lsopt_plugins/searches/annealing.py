@@ -8,11 +8,10 @@ import numpy as np
 
 import lsopt
 from lsopt import lanes
+from lsopt_plugins import noise
 
 # Sweeping
 _REACH = 512  # the gains that one step may read: steps must cost alike for a time limit to be kept
-_SHIFTS = 256  # spare thresholds beyond twice the variables
-_BITS_PER_REDRAW = 1024  # each sweep draws a few thresholds anew, so that rare ones occur too
 
 # The lengths of anneals
 _DESCENT_SWEEPS, _FIRST_SWEEPS = 3, 32
@@ -74,26 +73,25 @@ class Annealing(lsopt.LocalSearch):
         return np.array([hot, cold, self.sweeps or _SWEEPS_PER_BIT * size])
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
-        """Each sweep reads its `thresholds`, exponential draws, from a new `shift` on."""
-        counts = dict.fromkeys(("cursor", "shift", "sweeps", "length", "stalls"), (np.int64, 1))
+        counts = dict.fromkeys(("cursor", "sweeps", "length", "stalls"), (np.int64, 1))
         reals = dict.fromkeys(("began", "log_hot", "log_cold", "last_value"), (np.float64, 1))
-        thresholds = (np.float32, 2 * shape.size + _SHIFTS + lanes.PADDING)
-        return counts | reals | {"temperature": (np.float32, 1), "thresholds": thresholds}
+        return counts | reals | {"temperature": (np.float32, 1), "noise": noise.state(shape)}
 
     def start(self, p: Any, s: Any) -> None:
-        for i in range(2 * p.n + _SHIFTS):
-            s.thresholds[i] = _exponential(p)
+        noise.start(p, s.noise)
         s.length[0] = _DESCENT_SWEEPS
 
     def choose(self, p: Any, s: Any) -> int:
         if s.cursor[0] >= p.n:
             _begin_sweep(p, s)
         lsopt.spend(p, _STEP_WORK)
-        cursor, shift, temperature = s.cursor[0], s.shift[0], s.temperature[0]
+        cursor, shift, temperature = s.cursor[0], s.noise.shift[0], s.temperature[0]
         stop = min(p.n, cursor + _REACH)
         at = cursor & -lanes.width()
         while at < stop:
-            margins = lanes.real(lanes.load(p.gains, at)) + lanes.load(s.thresholds, at + shift) * temperature
+            margins = (
+                lanes.real(lanes.load(p.gains, at)) + lanes.load(s.noise.draws, at + shift) * temperature
+            )
             accepted = lanes.where(lanes.inside(at, cursor), np.float32(0), margins) > np.float32(0)
             if lanes.count(accepted):
                 move = at + lanes.first(accepted)
@@ -106,11 +104,6 @@ class Annealing(lsopt.LocalSearch):
         lsopt.looked(p, stop - cursor)
         s.cursor[0] = stop
         return lsopt.STAY
-
-
-def _exponential(p: Any) -> Any:
-    lsopt.spend(p, _EXPONENTIAL_WORK)
-    return -math.log(1.0 - lsopt.uniform(p))
 
 
 def _begin_sweep(p: Any, s: Any) -> None:
@@ -127,9 +120,7 @@ def _begin_sweep(p: Any, s: Any) -> None:
     phase = max((s.sweeps[0] + 2) / s.length[0], elapsed)
     cooled = s.log_hot[0] + phase * (s.log_cold[0] - s.log_hot[0])
     s.temperature[0] = math.exp(cooled - (_QUENCH_LOG_DROP if phase > _QUENCH else 0.0))
-    s.shift[0] = lsopt.below(p, p.n + _SHIFTS)
-    for _ in range(1 + p.n // _BITS_PER_REDRAW):
-        s.thresholds[lsopt.below(p, 2 * p.n + _SHIFTS)] = _exponential(p)
+    noise.begin_sweep(p, s.noise)
 
 
 def _next_length(p: Any, s: Any, spent: float) -> int:
