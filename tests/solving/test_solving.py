@@ -129,8 +129,10 @@ def test_a_seed_and_a_step_limit_repeat_exactly():
 
 
 def test_plain_python_makes_the_same_moves():
-    for spec in ("maxcut:n=37", "maxsat:n=22,hard=0.2,weighted=true"):
-        runs = [lsopt.solve(reading(spec), steps=300, threads=1, device=name) for name in ("cpu", "debug")]
+    for spec, method in (("maxcut:n=37", "annealing"), ("maxsat:n=22,hard=0.2,weighted=true", None)):
+        runs = [
+            lsopt.solve(reading(spec), method, steps=300, threads=1, device=name) for name in ("cpu", "debug")
+        ]
         assert runs[0].text == runs[1].text
 
 
