@@ -65,8 +65,8 @@ class GraphRule(lsopt.ShippedPolicy):
     path, command = _rebuilding(
         name,
         "--problem " + "+".join(_GRAPH_FAMILIES),
-        "--head sweep --optimizer cma-es:population=32,sigma=0.25 --work 5e6 --generations 10 --batch 10",
-        "--train-instances 400 --validation-instances 40 --test-instances 20 --restarts 2",
+        "--head sweep --optimizer cma-es:population=32,sigma=0.25 --work 5e6 --generations 360 --batch 10",
+        "--train-instances 400 --validation-instances 300 --test-instances 20 --restarts 2",
     )
 
 

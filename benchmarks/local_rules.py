@@ -1,0 +1,68 @@
+"""The shipped local rules, with no reheating, against tuned searches at equal seconds on one thread.
+
+All methods meet the same generated test instances and starts. Each search is tuned on the family's training
+instances, for each time limit. Prints Markdown tables.
+"""
+
+import argparse
+import statistics
+
+import numpy as np
+
+import lsopt
+from measuring import header, row
+
+GRAPHS = (
+    "maxcut:n=2000,degree=3",
+    "maxcut:n=2000,degree=20",
+    "maxcut:n=2000,degree=20,weights=signed",
+    "maxcut:n=1000,degree=150",
+    "maxcut:n=2000,degree=4,graph=torus,weights=signed",
+    "maxcut:n=2000,degree=12,graph=planar",
+    "maxcut:n=2000,degree=12,graph=planar,weights=signed",
+    "maxcut:n=2000,degree=10,graph=heavy-tailed",
+    "maxcut:n=2000,degree=10,graph=heavy-tailed,weights=signed",
+)
+GRAPH_SECONDS, MULTIPLES = 0.005, (1, 2, 4, 8)
+NK_SECONDS = {64: 0.001, 256: 0.004}
+
+
+def scores(method: str, problem: str, seconds: float, instances: int, starts: int) -> np.ndarray:
+    """[instance, start]"""
+    budget = {"time_limit": seconds, "test_instances": instances, "restarts": starts}
+    return lsopt.evaluate(method, problem, threads=1, **budget).scores[0]
+
+
+def on_graphs() -> None:
+    titles = (f"Annealing, {multiple}×" for multiple in MULTIPLES)
+    header("Family", "The rule", *titles, "Time that annealing needs")
+    needs = []
+    for problem in GRAPHS:
+        rule = scores("graph-rule", problem, GRAPH_SECONDS, 10, 10).mean()
+        annealed = [scores("annealing", problem, k * GRAPH_SECONDS, 10, 10).mean() for k in MULTIPLES]
+        needs.append(2 ** np.interp(rule, np.maximum.accumulate(annealed), np.log2(MULTIPLES)))
+        bound = "under " if rule < annealed[0] else "over " if rule > max(annealed) else ""
+        row(f"`{problem}`", *(f"{cut:,.1f}" for cut in (rule, *annealed)), f"{bound}{needs[-1]:.1f}×")
+    print(f"\nMedian: {statistics.median(needs):.1f}×.")
+
+
+def on_nk() -> None:
+    header("N", "K", "Rule's time", "Score", "Lead over tabu", "Lead over annealing")
+    for n, seconds in NK_SECONDS.items():
+        for k in (8, 4, 2):
+            problem = f"nk:n={n},k={k}"
+            rivals = [scores(search, problem, seconds, 100, 10) for search in ("tabu", "annealing")]
+            for share in (1, 0.5):
+                rule = scores("nk-rule", problem, share * seconds, 100, 10)
+                leads = (lsopt.Estimate.of(rule - rival) for rival in rivals)
+                # Student's t for 100 instances
+                texts = (f"{lead.mean:+.4f} ± {1.984 * lead.stderr:.4f}" for lead in leads)
+                row(
+                    n, k, f"{1000 * share * seconds:g} of {1000 * seconds:g} ms", f"{rule.mean():.4f}", *texts
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=["graphs", "nk"])
+    on_graphs() if parser.parse_args().table == "graphs" else on_nk()
