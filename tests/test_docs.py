@@ -46,6 +46,10 @@ def test_the_python_blocks_run(page, printed, capsys):
     assert [words for words in printed if words not in output] == []
 
 
+def test_the_rule_of_the_page_on_local_rules_cuts_far_more_than_half_of_the_edges():
+    assert run_blocks("local-rules.md")["result"].test.mean > 0.73 * 800
+
+
 def test_the_api_page_has_a_conforming_example_of_every_kind(capsys):
     examples = [item for item in run_blocks("plugin-api.md").values() if isinstance(item, type)]
     assert "Objective: -2" in capsys.readouterr().out
