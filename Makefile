@@ -19,6 +19,7 @@ lint: .venv/.developing
 
 install: .venv/.installed
 
+# For a machine with an NVIDIA GPU and no network: see CONTRIBUTING.md.
 gpu:
 	$(PYTHON) benchmarks/on_gpu.py
 

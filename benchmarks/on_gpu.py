@@ -4,6 +4,7 @@ Pure-Python wheels in wheels/ supply any dependency that the machine lacks.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,25 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-STEPS = (
-    "-m lsopt_cli eval tabu:tenure=3 --test-instances 1 --device cuda",  # stops here if something is missing
-    "-m pytest -q -n 8 -m gpu tests/test_gpu.py",
-    "benchmarks/training.py --device cuda",
-)
+SANITIZERS = ("memcheck", "racecheck", "synccheck")
+HARDWARE = "-m pytest -q tests/compiler/test_gpu_hardware.py"
+
+
+def steps() -> list[list[str]]:
+    def python(arguments: str, *more: str) -> list[str]:
+        return [sys.executable, *arguments.split(), *more]
+
+    # The first stops at once, and says why, if something is missing.
+    found = [
+        python("-m lsopt_cli eval tabu:tenure=3 --test-instances 1 --device cuda"),
+        python(f"{HARDWARE} -n 8"),
+    ]
+    if sanitizer := shutil.which("compute-sanitizer"):
+        some = python(HARDWARE, "-k", "softmax or sweep or annealing")
+        found += [[sanitizer, "--error-exitcode=1", f"--tool={tool}", *some] for tool in SANITIZERS]
+    else:
+        print("compute-sanitizer is not on the path, so accesses and races are not checked.")
+    return found + [python(f"benchmarks/training.py --device {device}") for device in ("cuda", "cpu")]
 
 
 def declare_plugins(folder: Path) -> None:
@@ -33,8 +48,8 @@ def main() -> int:
         declare_plugins(Path(folder))
         paths = [folder, *(ROOT / part for part in ("core", "plugins", "cli")), *ROOT.glob("wheels/*.whl")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
-        for step in STEPS:
-            if code := subprocess.call([sys.executable, *step.split()], cwd=ROOT, env=environment):
+        for step in steps():
+            if code := subprocess.call(step, cwd=ROOT, env=environment):
                 return code
     return 0
 

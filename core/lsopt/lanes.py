@@ -1,6 +1,6 @@
 """Explicit SIMD for the few plugins that need it, such as networks.
 
-A *vector* holds `width()` consecutive array elements: 16 on the CPU, and one on a GPU or in debug
+A *vector* holds `width()` consecutive array elements: 16 on the CPU and on a GPU, and one in debug
 mode, where the definitions below run as they stand. Vectors have the arithmetic and comparison
 operators, and a plain number beside a vector takes the vector's type. State arrays are padded to whole
 vectors, so a loop `for i in range(0, n, width())` may run past `n`; `inside` masks those lanes.

@@ -30,7 +30,7 @@ def open_device(device: "str | Device" = "auto", threads: int | None = None) -> 
         return device
     threads = _THREADS.parse("The number of threads", threads)
     name = device.strip().lower()
-    # The CUDA path has not been measured on hardware, so `auto` does not choose it.
+    # `auto` chooses no GPU until one has been measured: see docs/gpu.md.
     if name in ("auto", "cpu"):
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return Device(threads or cores or 1)
