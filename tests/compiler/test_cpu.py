@@ -52,7 +52,7 @@ def test_a_kernel_may_raise_and_read_a_large_constant(tmp_path, monkeypatch):
     assert numbers.tolist() == [[299_000, 299_001, 299_002, 0]]
     assert not list(tmp_path.iterdir()), "the code holds the constant's address in this process"
     for wrong in (numbers.astype(np.float32), np.zeros((2, 8))[:, ::2]):
-        with pytest.raises(TypeError, match="contiguous array of float64"):
+        with pytest.raises(TypeError, match=r"array of float64|not C contiguous"):
             kernel.bind([wrong])
 
 

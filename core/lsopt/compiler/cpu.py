@@ -16,6 +16,7 @@ from lsopt.compiler.program import Program, llvm_arguments
 from lsopt.errors import PluginError
 
 _WARM_BYTES = 1 << 19  # a larger array would not stay in the second-level cache
+_START = ctypes.c_char * 0
 _NO_RECORD = ctypes.c_void_p(-1).value
 
 # `packed` holds the address, the length and the columns of each array. Without the attribute, LLVM
@@ -103,9 +104,10 @@ class CpuKernel(Kernel):
     def bind(self, arrays: Sequence[np.ndarray]) -> Call:
         numbers: list[int] = []
         for array, dtype in zip(arrays, self._dtypes, strict=True):
-            if array.dtype != dtype or not array.flags.c_contiguous:
-                raise TypeError(f"The kernel needs a contiguous array of {dtype}, not {array!r}.")
-            numbers += array.ctypes.data, len(array), array.shape[-1]
+            if array.dtype != dtype:
+                raise TypeError(f"The kernel needs an array of {dtype}, not of {array.dtype}.")
+            # This is several times faster than `array.ctypes`, and refuses all but contiguous arrays.
+            numbers += ctypes.addressof(_START.from_buffer(array)), len(array), array.shape[-1]
         return functools.partial(self._call, (ctypes.c_uint64 * len(numbers))(*numbers), tuple(arrays))
 
     def _call(self, packed: Any, kept_alive: tuple, first: int, last: int, slots: int) -> None:

@@ -50,7 +50,7 @@ failed:
 
 
 class _Untouched(codegen.JITCodeLibrary):
-    """Numba would optimise and assemble each function alone, only to inline it afterwards."""
+    """Keeps a function as it is translated. Numba would optimise it for this processor, and assemble it."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

@@ -56,6 +56,7 @@ def with_math(module: Any, machine: Any) -> Any:
         )
     passes.link(module, _math_library())
     passes.inline_into(module, "kernel", machine)
+    module = passes.parse(re.sub(r"\bnoinline\b", "alwaysinline", str(module)))
     # The library asks which card it is for. LLVM answers at the start of its pipelines, also at level 0.
     passes.optimise(module, machine, 0)
     passes.inline_into(module, "kernel", machine)
