@@ -133,8 +133,9 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         episodes = self._drawn(self.np_random, len(rows))
         for place, row in enumerate(rows.tolist() if self._own_generators else ()):
             if row in self._own_generators:
-                for name, column in vars(self._drawn(self._own_generators[row], 1)).items():
-                    getattr(episodes, name)[place] = column[0]
+                own = self._drawn(self._own_generators[row], 1)
+                for name in ("instances", "start_keys", "move_keys"):
+                    getattr(episodes, name)[place] = getattr(own, name)[0]
         self._steering.begin(rows, episodes)
 
     def _drawn(self, generator: np.random.Generator, count: int) -> Episodes:

@@ -16,7 +16,7 @@ from lsopt.compiler.program import Program, llvm_arguments
 from lsopt.errors import PluginError
 
 _WARM_BYTES = 1 << 19  # a larger array would not stay in the second-level cache
-_START = ctypes.c_char * 0
+_START: Any = ctypes.c_char * 0
 _NO_RECORD = ctypes.c_void_p(-1).value
 
 # `packed` holds the address, the length and the columns of each array. Without the attribute, LLVM
