@@ -8,6 +8,7 @@ import numpy as np
 
 from lsopt.engine.episode import OUT_OF_BUDGET, TERMINATED
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.problem import ControlProblem, Instance, State
 from lsopt.interfaces.slots import HostSlots
 from lsopt.primitives import random_bits
@@ -80,10 +81,10 @@ class HostControlProblem(ControlProblem):
     def state(self, instance: Instance) -> State:
         return {"seed": (np.uint64, 1)}
 
-    def reset(self, p: Any) -> None:
+    def reset(self, p: Fields) -> None:
         p.seed[0] = random_bits(p) ^ np.uint64(p.salt)
 
-    def step(self, p: Any, move: int) -> float:
+    def step(self, p: Fields, move: int) -> float:
         return 0.0
 
     def _environment(self, slots: HostSlots, row: int) -> Any:

@@ -15,6 +15,7 @@ from lsopt.engine.episode import OUT_OF_BUDGET, TERMINATED
 from lsopt.engine.selection import open_device
 from lsopt.engine.steering import Steering
 from lsopt.errors import InputError, LsoptError
+from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.options import Option
 
@@ -72,7 +73,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         device = open_device("debug" if debug else "cpu", 1)
         self._steering = Steering(encoders, held, self.num_envs, Budget(steps), device)
         size, count = held.shape.size, self._steering.agent.feature_count
-        shape = (size, count) if "bits" in problems[0].provides else (size * count,)
+        shape = (size, count) if isinstance(problems[0], BitProblem) else (size * count,)
         spaces, batched = gymnasium.spaces, gymnasium.vector.utils.batch_space
         self.single_observation_space = spaces.Box(-np.inf, np.inf, shape, np.float32)
         self.single_action_space = spaces.Discrete(held.shape.moves)

@@ -10,8 +10,9 @@ from lsopt.compiler.program import Program
 from lsopt.engine import pairs, workspace
 from lsopt.engine.packs import Pack
 from lsopt.errors import PluginError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, Shape
-from lsopt.interfaces.bit_problem import keep_if_best, note_flip
+from lsopt.interfaces.bit_problem import BitProblem, keep_if_best, note_flip
 from lsopt.interfaces.problem import State
 from lsopt.primitives import QUEUED, STAY, evaluations_spent, spend
 
@@ -45,7 +46,7 @@ class Episode:
 
     def __init__(self, problem: Any, agent: Agent) -> None:
         self.problem, self.agent = problem, agent
-        over_bits = "bits" in problem.provides
+        over_bits = isinstance(problem, BitProblem)
         self.copy_solution = _copy_bits if over_bits else _nothing
         self.flip_work = problem.flip_work if over_bits else _no_work
         self.make_queued = self._make_queued if over_bits else _refuse_queued
@@ -53,7 +54,7 @@ class Episode:
         self.fill_pairs = keeper.fill_pairs if agent.looks_ahead else _nothing
         self.update_pairs = keeper.update_pairs if agent.looks_ahead else _nothing
 
-    def run(self, p: Any, s: Any, out: Any) -> None:
+    def run(self, p: Fields, s: Any, out: Any) -> None:
         """Start the episode or take it up again, and go on until the counted work is `out.until`."""
         if out.fresh:
             self.begin(p, s, out)
@@ -66,13 +67,13 @@ class Episode:
             close_step(p, out)
         self.report(p, s, out)
 
-    def begin(self, p: Any, s: Any, out: Any) -> None:
+    def begin(self, p: Fields, s: Any, out: Any) -> None:
         p.rng[0] = out.start_key
         self.problem.begin(p)
         self.fill_pairs(p)
         p.rng[0] = out.move_key
 
-    def act(self, p: Any, s: Any, out: Any, move: int) -> bool:
+    def act(self, p: Fields, s: Any, out: Any, move: int) -> bool:
         """Record and make a move. Return whether it was a single one, of which the agent is still to hear."""
         if p.step[0] < len(out.moves):
             out.moves[p.step[0]] = move
@@ -88,14 +89,14 @@ class Episode:
             p.done[0] = FAULT
         return False
 
-    def count_move(self, p: Any, out: Any, move: int) -> None:
+    def count_move(self, p: Fields, out: Any, move: int) -> None:
         self.update_pairs(p, move)
         spend(p, self.flip_work(p, move))
         if p.moves_made[0] < len(out.flips):
             out.flips[p.moves_made[0]] = move
         p.moves_made[0] += 1
 
-    def _make_queued(self, p: Any, s: Any, out: Any) -> None:
+    def _make_queued(self, p: Fields, s: Any, out: Any) -> None:
         """On a problem that the host answers, the gains are not known yet: `close_queued` comes later."""
         if p.flips_queued[0] > p.n:
             p.done[0], p.flips_queued[0] = FAULT, 0
@@ -115,13 +116,13 @@ class Episode:
             keep_if_best(p)
             p.flips_queued[0] = 0
 
-    def close_queued(self, p: Any, s: Any) -> None:
+    def close_queued(self, p: Fields, s: Any) -> None:
         for place in range(p.flips_queued[0]):
             self.agent.moved(p, s, p.flip_queue[place])
         keep_if_best(p)
         p.flips_queued[0] = 0
 
-    def report(self, p: Any, s: Any, out: Any) -> None:
+    def report(self, p: Fields, s: Any, out: Any) -> None:
         out.tally[0] = p.score[0]
         out.tally[1] = p.step[0]
         out.tally[2] = p.moves_made[0]
@@ -132,7 +133,7 @@ class Episode:
             self.copy_solution(p, out)
 
 
-def trace(p: Any, out: Any) -> None:
+def trace(p: Fields, out: Any) -> None:
     if p.step[0] < len(out.flips_made):
         out.flips_made[p.step[0]] = p.moves_made[0]
         out.evaluated[p.step[0]] = p.evaluations[0]
@@ -141,7 +142,7 @@ def trace(p: Any, out: Any) -> None:
         out.scores[p.step[0]] = p.score[0]
 
 
-def close_step(p: Any, out: Any) -> None:
+def close_step(p: Fields, out: Any) -> None:
     p.step[0] += 1
     spend(p, _STEP_WORK)
     trace(p, out)
@@ -150,20 +151,20 @@ def close_step(p: Any, out: Any) -> None:
         p.done[0] = OUT_OF_BUDGET
 
 
-def _copy_bits(p: Any, out: Any) -> None:
+def _copy_bits(p: Fields, out: Any) -> None:
     for i in range(p.n):
         out.bits[i] = p.best_bits[i]
 
 
-def _nothing(p: Any, unused: Any = 0) -> None:
+def _nothing(p: Fields, unused: Any = 0) -> None:
     pass
 
 
-def _no_work(p: Any, move: int) -> float:
+def _no_work(p: Fields, move: int) -> float:
     return 0.0
 
 
-def _refuse_queued(p: Any, s: Any, out: Any) -> None:
+def _refuse_queued(p: Fields, s: Any, out: Any) -> None:
     p.done[0] = FAULT
 
 

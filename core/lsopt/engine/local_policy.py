@@ -7,6 +7,7 @@ import numpy as np
 
 from lsopt.engine.policy import Policy
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Shape
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.network import Network
@@ -65,7 +66,7 @@ class LocalPolicy(Policy):
             "by_score": (np.int64, 1),
         }
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         first = s.cursor[0]
         if first == 0:
             phase = self.head.begin_sweep(p, s.head)
@@ -84,14 +85,14 @@ class LocalPolicy(Policy):
         s.cursor[0] = first + count if first + count < p.n else 0
         return QUEUED
 
-    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+    def confirms(self, p: Fields, s: Any, bit: int) -> bool:
         return self.head.confirms(p, s.head, bit)
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: Fields, s: Any, move: int) -> None:
         self.encoders.moved(p, s.encoders, move)
         self.head.moved(p, s.head, move)
         if s.by_score[0]:
             self.rule.flipped(p.params, s.network, move)
 
-    def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
+    def copy_features(self, p: Fields, s: Any, target: Any, index: int) -> None:
         """A step sees only one block, so there is no row of features to record."""

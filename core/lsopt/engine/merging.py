@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lsopt import lanes
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Shape
 from lsopt.interfaces.problem import State
 from lsopt.primitives import queue_flip, spend
@@ -48,7 +49,7 @@ class Merger:
         }
 
     @staticmethod
-    def begin(p: Any, s: Any, unrelated: bool) -> None:
+    def begin(p: Fields, s: Any, unrelated: bool) -> None:
         """Start a merge. If the solutions are `unrelated`, the other's complement is merged in too.
 
         A cut is worth the same as its complement, and the nearer of the two goes first.
@@ -59,7 +60,7 @@ class Merger:
             _mark(p, s, True)
 
     @staticmethod
-    def step(p: Any, s: Any) -> bool:
+    def step(p: Fields, s: Any) -> bool:
         """Queue the flips of one step. Return False, with none queued, once the merge is complete."""
         if s.group_size[0] and p.value[0] <= s.value_before[0]:
             _queue_group(p, s)
@@ -77,7 +78,7 @@ class Merger:
         return False
 
 
-def _mark(p: Any, s: Any, complement: bool) -> None:
+def _mark(p: Fields, s: Any, complement: bool) -> None:
     count = 0
     for i in range(p.n):
         s.unmet[i] = p.bits[i] ^ s.other[i] ^ complement
@@ -87,12 +88,12 @@ def _mark(p: Any, s: Any, complement: bool) -> None:
     spend(p, _WORK_PER_BIT * p.n)
 
 
-def _queue_group(p: Any, s: Any) -> None:
+def _queue_group(p: Fields, s: Any) -> None:
     for place in range(s.group_size[0]):
         queue_flip(p, s.group[place])
 
 
-def _find_group(p: Any, s: Any) -> bool:
+def _find_group(p: Fields, s: Any) -> bool:
     """Collect the next unmet bit and all that links lead to through unmet bits."""
     first = s.cursor[0] & -lanes.width()
     while first < p.n and not lanes.count(lanes.load(s.unmet, first) > 0):

@@ -11,6 +11,7 @@ import numpy as np
 from lsopt.data.instances import Instances
 from lsopt.engine.packs import Pack
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, Shape, form_by_link
 from lsopt.interfaces.problem import Instance, State
 from lsopt.primitives import spend
@@ -63,11 +64,11 @@ class LinkPairs:
     def __init__(self, problem: Any) -> None:
         self.problem = problem
 
-    def fill_pairs(self, p: Any) -> None:
+    def fill_pairs(self, p: Fields) -> None:
         for a in range(p.n):
             self._measure(p, a)
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: Fields, i: int) -> None:
         """A pair can change only if each of its bits is the flipped one, or is linked to it."""
         last = p.linked_start[i + 1]
         for link in range(p.linked_start[i], last + 1):
@@ -75,7 +76,7 @@ class LinkPairs:
             self._measure(p, a)
             spend(p, 2 * self.problem.flip_work(p, a))
 
-    def _measure(self, p: Any, a: int) -> None:
+    def _measure(self, p: Fields, a: int) -> None:
         """Flip a bit and flip it back, to see what that does to the gains of its links."""
         for back in range(2):
             p.bits[a] ^= 1

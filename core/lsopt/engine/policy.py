@@ -10,6 +10,7 @@ from lsopt import lanes
 from lsopt.compiler.linker import define
 from lsopt.engine.features import feature_columns
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, LooksAt, Shape, form_by_link
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.head import Head
@@ -99,32 +100,32 @@ class Policy(Agent):
             "head": self.head.state(shape),
         }
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: Fields, s: Any) -> None:
         self.encoders.start(p, s.encoders)
         self.head.start(p, s.head)
 
-    def observe(self, p: Any, s: Any) -> None:
+    def observe(self, p: Fields, s: Any) -> None:
         self.encoders.observe(p, s.encoders, s.features)
         looked(p, p.moves)
 
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: Fields, s: Any) -> int:
         """The head's choice among `s.scores`."""
         zeros = lanes.spread(np.float32(0))  # unless a score is NaN or infinite
         for i in range(0, p.moves, lanes.width()):
             zeros = lanes.where(lanes.inside(i, p.moves), zeros * lanes.load(s.scores, i), zeros)
         return INVALID if lanes.count(zeros != 0) else self.head.choose(p, s.head, s.scores)
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         self.observe(p, s)
         self.network.forward(p.params, s.network, s.features, s.scores, p.n, p.stride)
         spend(p, self._work_per_move * p.n)
         return self.pick(p, s)
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: Fields, s: Any, move: int) -> None:
         self.encoders.moved(p, s.encoders, move)
         self.head.moved(p, s.head, move)
 
-    def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
+    def copy_features(self, p: Fields, s: Any, target: Any, index: int) -> None:
         length = self.feature_count * p.stride
         for i in range(0, length, lanes.width()):
             lanes.store(target, index * length + i, lanes.load(s.features, i))

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from lsopt.engine import episode
-from lsopt.interfaces.bit_problem import keep_if_best
+from lsopt.fields import Fields
+from lsopt.interfaces.bit_problem import BitProblem, keep_if_best
 from lsopt.interfaces.black_box import BlackBoxProblem
 from lsopt.interfaces.problem import Problem
 from lsopt.primitives import QUEUED, STAY
@@ -20,12 +21,12 @@ class Stages(episode.Episode):
 
     def __init__(self, problem: Problem, agent: Any) -> None:
         super().__init__(problem, agent)
-        self.finish_queued = self.close_queued if "bits" in problem.provides else _nothing
+        self.finish_queued = self.close_queued if isinstance(problem, BitProblem) else _nothing
         self.judge = keep_if_best if isinstance(problem, BlackBoxProblem) else _nothing
         self.observe = _nothing if agent.compiled else agent.observe
         self.choose = agent.choose if agent.compiled else agent.pick
 
-    def run_stages(self, p: Any, s: Any, out: Any) -> None:
+    def run_stages(self, p: Fields, s: Any, out: Any) -> None:
         if out.fresh:
             self.begin(p, s, out)
         stages = p.stages[0]
@@ -51,5 +52,5 @@ class Stages(episode.Episode):
             self.report(p, s, out)
 
 
-def _nothing(p: Any, s: Any = 0) -> None:
+def _nothing(p: Fields, s: Any = 0) -> None:
     pass

@@ -14,6 +14,7 @@ from lsopt.engine.episode import EPISODE_COLUMNS
 from lsopt.engine.policy import JoinedEncoders
 from lsopt.engine.stepwise import StepwiseEvaluator
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, Shape
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.problem import State
@@ -33,18 +34,18 @@ class _Steered(Agent):
     def state(self, shape: Shape) -> State:
         return {**self.encoders.state(shape), "given": (np.int64, 1)}
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: Fields, s: Any) -> None:
         self.encoders.start(p, s.encoders)
 
-    def observe(self, p: Any, s: Any) -> None:
+    def observe(self, p: Fields, s: Any) -> None:
         self.encoders.observe(p, s.encoders, s.features)
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         return s.given[0]
 
     pick = choose
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: Fields, s: Any, move: int) -> None:
         self.encoders.moved(p, s.encoders, move)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from lsopt import lanes
+from lsopt.fields import Fields
 from lsopt.interfaces.problem import State
 
 LooksAt = Literal["all", "batch", "one"]
@@ -73,7 +74,7 @@ class Stateful:
         """
         return None
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: Fields, s: Any) -> None:
         """Compiled: called before the first step.
 
         Args:
@@ -81,7 +82,7 @@ class Stateful:
             s: This plugin's own arrays, as `state` declares them.
         """
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: Fields, s: Any, move: int) -> None:
         """Compiled: called after each move, with the gains current. `p.step[0]` still is its step.
 
         Args:
@@ -116,7 +117,7 @@ class Agent(Stateful, ABC):
     """Whether it makes good use of an episode of any length. `solve` restarts one that does not."""
 
     @abstractmethod
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         """Compiled: decide the next step.
 
         Args:
@@ -127,7 +128,7 @@ class Agent(Stateful, ABC):
             A move below `p.moves`; STAY for none; or QUEUED for the flips given to `queue_flip`.
         """
 
-    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+    def confirms(self, p: Fields, s: Any, bit: int) -> bool:
         """Compiled: look at a queued flip again, now that those before it are made.
 
         Args:
@@ -147,7 +148,7 @@ class Agent(Stateful, ABC):
             params: The vector that `p.params` would hold.
         """
 
-    def copy_features(self, p: Any, s: Any, target: Any, index: int) -> None:
+    def copy_features(self, p: Fields, s: Any, target: Any, index: int) -> None:
         """Compiled: record the features of the last choice, if there are any.
 
         Args:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lsopt.fields import Fields
 from lsopt.interfaces.bit_problem import BitProblem, note_flip
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance
@@ -18,6 +19,7 @@ class BlackBoxProblem(BitProblem):
     For a plain function, use FunctionProblem. Subclass this to wrap a library of problems.
 
     Example:
+        >>> import lsopt
         >>> class Ones(lsopt.BlackBoxProblem):
         ...     name = "ones"
         ...     def generate(self, rng):
@@ -69,12 +71,12 @@ class BlackBoxProblem(BitProblem):
     def objective(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
         return self.call(instance.model, bits, "cpu")
 
-    def reset(self, p: Any) -> float:
+    def reset(self, p: Fields) -> float:
         return 0.0
 
-    def advance(self, p: Any, move: int) -> None:
+    def advance(self, p: Fields, move: int) -> None:
         """The solution is judged later, once its value is known."""
         note_flip(p, move)
 
-    def fill_pairs(self, p: Any) -> None:
+    def fill_pairs(self, p: Fields) -> None:
         """The engine fills them, with the gains."""

@@ -214,11 +214,21 @@ class Problem(Plugin, ABC):
         """
 
     def host_begin(self, slots: HostSlots, rows: np.ndarray) -> None:
-        """If not `compiled`: called after `begin`, to fill the state of the episodes in these slots."""
+        """If not `compiled`: fill the state of some episodes in plain Python, after `begin`.
+
+        Args:
+            slots: The episodes under way.
+            rows: The slots of those that begin.
+        """
         raise NotImplementedError
 
     def host_advance(self, slots: HostSlots, rows: np.ndarray) -> None:
-        """If not `compiled`: called after `advance`, for the slots that made the move `p.last_move[0]`."""
+        """If not `compiled`: update the state of some episodes in plain Python, after `advance`.
+
+        Args:
+            slots: The episodes under way.
+            rows: The slots of those that made a move, which is in `p.last_move[0]`.
+        """
         raise NotImplementedError
 
 

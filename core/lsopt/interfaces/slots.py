@@ -16,10 +16,31 @@ class HostSlots(Protocol):
     """
 
     def read(self, name: str) -> np.ndarray:
-        """A state array such as "p.bits", [slot, padded length]. Change it only through `write`."""
+        """Look at an array of all slots.
+
+        Args:
+            name: A state array, such as "p.bits".
+
+        Returns:
+            [slot, padded length]. Change it only through `write`.
+        """
 
     def write(self, name: str, rows: np.ndarray, values: Any) -> None:
-        """Set the first entries of some slots' array, from one row of `values` for each."""
+        """Set the first entries of an array in some slots.
+
+        Args:
+            name: A state array, such as "p.bits".
+            rows: The slots.
+            values: One row for each of them.
+        """
 
     def resource(self, row: int, make: Callable[[], Any]) -> Any:
-        """An object that a slot keeps from one episode to the next. It is closed with the evaluator."""
+        """Keep an object in a slot from one episode to the next. It is closed with the evaluator.
+
+        Args:
+            row: The slot.
+            make: Makes the object, if the slot has none yet.
+
+        Returns:
+            The slot's object.
+        """

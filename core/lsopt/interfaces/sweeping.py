@@ -7,6 +7,7 @@ grow with N. A pass over all blocks is a *sweep*. Its *phase* runs from 0 to 1 o
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from lsopt.fields import Fields
 from lsopt.interfaces.head import Head
 from lsopt.interfaces.network import Network
 from lsopt.primitives import progress
@@ -33,7 +34,7 @@ class SweepingHead(Head):
         ...                 lsopt.queue_flip(p, first + k)
     """
 
-    def block_size(self, p: Any) -> int:
+    def block_size(self, p: Fields) -> int:
         """Compiled: choose how many bits a step scores.
 
         Args:
@@ -44,7 +45,7 @@ class SweepingHead(Head):
         """
         return 16
 
-    def begin_sweep(self, p: Any, s: Any) -> float:
+    def begin_sweep(self, p: Fields, s: Any) -> float:
         """Compiled: called before the first block of each sweep.
 
         Args:
@@ -58,7 +59,7 @@ class SweepingHead(Head):
         return progress(p)
 
     @abstractmethod
-    def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
+    def pick(self, p: Fields, s: Any, scores: Any, first: int, count: int) -> None:
         """Compiled: queue the flips of one block.
 
         Args:
@@ -69,7 +70,7 @@ class SweepingHead(Head):
             count: The number of its bits.
         """
 
-    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+    def confirms(self, p: Fields, s: Any, bit: int) -> bool:
         """Compiled: look at a queued flip again, now that those before it are made.
 
         Args:
@@ -83,10 +84,14 @@ class SweepingHead(Head):
         return True
 
     def for_solving(self) -> "SweepingHead":
-        """The head that `solve` puts in this one's place, where budgets are far longer than in training."""
+        """Adapt to `solve`, where budgets are far longer than in training.
+
+        Returns:
+            The head that `solve` puts in this one's place. By default, itself.
+        """
         return self
 
-    def choose(self, p: Any, s: Any, scores: Any) -> int:
+    def choose(self, p: Fields, s: Any, scores: Any) -> int:
         raise NotImplementedError("A local policy calls `pick`.")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from lsopt.engine.devices import Device
 from lsopt.errors import InputError
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, Shape
 from lsopt.interfaces.problem import State
 from lsopt.lanes import padded
@@ -39,21 +40,21 @@ class Archiving(Agent):
             "bits": (np.int8, room * shape.size),
         }
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: Fields, s: Any) -> None:
         self.agent.start(p, s.agent)
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         good_enough = s.filled[0] < len(s.keys) or p.value[0] > s.values[s.worst[0]]
         if good_enough and s.effort[0] <= _EFFORT_SHARE * p.work_done[0]:
             _note(p, s)
         return self.agent.choose(p, s.agent)
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: Fields, s: Any, move: int) -> None:
         s.key[0] ^= mix(np.uint64(move + 1))
         self.agent.moved(p, s.agent, move)
 
 
-def _note(p: Any, s: Any) -> None:
+def _note(p: Fields, s: Any) -> None:
     """Put the current solution in place of the worst, unless it is there already."""
     filled, known = s.filled[0], False
     for place in range(filled):

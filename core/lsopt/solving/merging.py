@@ -6,6 +6,7 @@ import numpy as np
 
 from lsopt.engine.episode import TERMINATED
 from lsopt.engine.merging import Merger
+from lsopt.fields import Fields
 from lsopt.interfaces.agent import Agent, Shape
 from lsopt.interfaces.problem import State
 from lsopt.primitives import QUEUED
@@ -26,7 +27,7 @@ class MergingAgent(Agent):
     def state(self, shape: Shape) -> State:
         return {"merger": Merger.state(shape), "merged": (np.int64, 1)}
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: Fields, s: Any) -> int:
         if s.merged[0] and Merger.step(p, s.merger):
             return QUEUED
         if s.merged[0] == p.params[0]:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+import lsopt
+
 
 def true_count(tally: Any) -> Any:
     return tally & 0xFFFFFFFF
@@ -23,7 +25,7 @@ def recounted(tally: Any, variable: int, change: Any) -> Any:
     return (tally ^ (np.int64(variable) << 32)) + change
 
 
-def tally_of(p: Any, bits: Any, clause: int) -> Any:
+def tally_of(p: lsopt.Fields, bits: Any, clause: int) -> Any:
     tally = np.int64(0)
     for k in range(p.starts[clause], p.starts[clause + 1]):
         is_true = np.int64(bits[p.literals[k] >> 1] == p.literals[k] & 1)
@@ -35,7 +37,7 @@ class ClauseGains(ABC):
     """Keeps, for each variable, the weight that its flip satisfies less the weight that it falsifies."""
 
     @abstractmethod
-    def weight(self, p: Any, s: Any, clause: int) -> Any:
+    def weight(self, p: lsopt.Fields, s: Any, clause: int) -> Any:
         """The clause's weight."""
 
     @abstractmethod
@@ -47,21 +49,21 @@ class ClauseGains(ABC):
         """Store and return the clause's `recounted` tally."""
 
     @abstractmethod
-    def turned(self, p: Any, s: Any, clause: int, change: int) -> None:
+    def turned(self, p: lsopt.Fields, s: Any, clause: int, change: int) -> None:
         """The clause has become satisfied (1) or falsified (-1)."""
 
-    def credit_all(self, p: Any, s: Any, clause: int, amount: Any) -> None:
+    def credit_all(self, p: lsopt.Fields, s: Any, clause: int, amount: Any) -> None:
         for k in range(p.starts[clause], p.starts[clause + 1]):
             self.credit(s, p.literals[k] >> 1, amount)
 
-    def add_clause(self, p: Any, s: Any, clause: int, tally: Any, weight: Any) -> None:
+    def add_clause(self, p: lsopt.Fields, s: Any, clause: int, tally: Any, weight: Any) -> None:
         """Change the gains as if the clause weighed this much more."""
         if true_count(tally) == 0:
             self.credit_all(p, s, clause, weight)
         elif true_count(tally) == 1:
             self.credit(s, lone_variable(tally), -weight)
 
-    def follow_flip(self, p: Any, s: Any, i: int) -> None:
+    def follow_flip(self, p: lsopt.Fields, s: Any, i: int) -> None:
         """Update the gains after `s.bits[i]` has changed."""
         undoing = -s.gains[i]
         now_true = 2 * i + s.bits[i]

@@ -34,7 +34,7 @@ def note_change(s: Any, i: int) -> None:
         s.changed_count[0] += 1
 
 
-def take_all(p: Any, s: Any) -> None:
+def take_all(p: lsopt.Fields, s: Any) -> None:
     """Queue the flips that lead to `s.bits`."""
     for place in range(s.changed_count[0]):
         i = s.changed[place]
@@ -44,7 +44,7 @@ def take_all(p: Any, s: Any) -> None:
     s.changed_count[0] = 0
 
 
-def take_good_groups(p: Any, s: Any) -> None:
+def take_good_groups(p: lsopt.Fields, s: Any) -> None:
     """Queue the flips of each group that does not lower the value."""
     s.merges[0] += 1
     kept = 0
@@ -61,7 +61,7 @@ def take_good_groups(p: Any, s: Any) -> None:
     s.changed_count[0] = kept
 
 
-def _judge_group(p: Any, s: Any, first: int) -> None:
+def _judge_group(p: lsopt.Fields, s: Any, first: int) -> None:
     """Gather the group of one variable, breadth first, and queue its flips if they lose nothing."""
     s.group[0], s.change_mark[first] = first, _GROUPED
     size, done, gain = 1, 0, 0
@@ -81,7 +81,7 @@ def _judge_group(p: Any, s: Any, first: int) -> None:
             lsopt.queue_flip(p, s.group[place])
 
 
-def _follow_clause(p: Any, s: Any, clause: int, size: int) -> tuple[int, Any]:
+def _follow_clause(p: lsopt.Fields, s: Any, clause: int, size: int) -> tuple[int, Any]:
     """Add the clause's differing variables to the group, unless a literal is true in both solutions.
 
     Return the group's size, and whether its flips satisfy the clause (1), falsify it (-1) or neither (0).

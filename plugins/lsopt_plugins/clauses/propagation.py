@@ -18,7 +18,7 @@ def state(shape: lsopt.Shape) -> lsopt.State:
     }
 
 
-def propagate(p: Any, s: Any) -> None:
+def propagate(p: lsopt.Fields, s: Any) -> None:
     """Fill `s.bits` in random order, and follow each choice by what the hard clauses then force.
 
     Variables that soft unit clauses ask for come first, and get what they are asked.
@@ -41,7 +41,7 @@ def propagate(p: Any, s: Any) -> None:
             followed += 1
 
 
-def _shuffle_wishes(p: Any, s: Any) -> None:
+def _shuffle_wishes(p: lsopt.Fields, s: Any) -> None:
     """Open all variables, and put a literal of each into `s.order`: -1 - literal, if none is asked for."""
     for i in range(p.n):
         s.bits[i] = _OPEN
@@ -62,7 +62,7 @@ def _assign(s: Any, literal: int) -> None:
         s.forced_count[0] += 1
 
 
-def _follow(p: Any, s: Any, false_literal: int) -> None:
+def _follow(p: lsopt.Fields, s: Any, false_literal: int) -> None:
     for use in range(p.use_start[false_literal], p.use_start[false_literal + 1]):
         clause = p.use_clause[use]
         s.not_false[clause] -= 1

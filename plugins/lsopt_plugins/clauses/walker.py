@@ -40,7 +40,7 @@ class Walker(ClauseGains):
             "hard_from": (np.int64, 1),
         }
 
-    def weight(self, p: Any, s: Any, clause: int) -> Any:
+    def weight(self, p: lsopt.Fields, s: Any, clause: int) -> Any:
         return s.clauses[2 * clause + 1]
 
     def credit(self, s: Any, variable: int, amount: Any) -> None:
@@ -54,13 +54,13 @@ class Walker(ClauseGains):
         s.clauses[2 * clause] = tally = recounted(s.clauses[2 * clause], variable, change)
         return tally
 
-    def turned(self, p: Any, s: Any, clause: int, change: int) -> None:
+    def turned(self, p: lsopt.Fields, s: Any, clause: int, change: int) -> None:
         s.value[0] += change * p.weights[clause]
         lsopt.spend(p, clause_work(p, clause))
         if change * p.weights[clause] < 0:
             _list_violated(p, s, clause)
 
-    def restart(self, p: Any, s: Any) -> None:
+    def restart(self, p: lsopt.Fields, s: Any) -> None:
         """Count everything afresh from `s.bits`, with all of the search's weights at zero."""
         s.value[0] = s.improving_count[0] = s.violated_count[HARD] = s.violated_count[SOFT] = 0
         for i in range(p.n):
@@ -73,14 +73,14 @@ class Walker(ClauseGains):
             if is_violated(p, s, clause):
                 _list_violated(p, s, clause)
 
-    def flip(self, p: Any, s: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, s: Any, i: int) -> None:
         s.bits[i] ^= 1
         s.flipped_at[i] = p.step[0] + 1
         merging.note_change(s, i)
         self.follow_flip(p, s, i)
         lsopt.spend(p, _FLIP_WORK + _USE_WORK * (p.use_start[2 * i + 2] - p.use_start[2 * i]))
 
-    def add_weight(self, p: Any, s: Any, clause: int, amount: int) -> None:
+    def add_weight(self, p: lsopt.Fields, s: Any, clause: int, amount: int) -> None:
         """Make violating the clause cost this much more."""
         signed = amount if p.weights[clause] > 0 else -amount
         s.clauses[2 * clause + 1] += signed
@@ -92,23 +92,23 @@ class Walker(ClauseGains):
 WALKER = Walker()
 
 
-def clause_work(p: Any, clause: int) -> float:
+def clause_work(p: lsopt.Fields, clause: int) -> float:
     return _TURN_WORK + _LITERAL_WORK * (p.starts[clause + 1] - p.starts[clause])
 
 
-def is_violated(p: Any, s: Any, clause: int) -> bool:
+def is_violated(p: lsopt.Fields, s: Any, clause: int) -> bool:
     return (true_count(s.clauses[2 * clause]) == 0) == (p.weights[clause] > 0)
 
 
-def kind_of(p: Any, s: Any, clause: int) -> int:
+def kind_of(p: lsopt.Fields, s: Any, clause: int) -> int:
     return HARD if abs(p.weights[clause]) >= s.hard_from[0] else SOFT
 
 
-def violated_clause(p: Any, s: Any, kind: int, place: int) -> int:
+def violated_clause(p: lsopt.Fields, s: Any, kind: int, place: int) -> int:
     return s.violated[kind * len(p.weights) + place]
 
 
-def _list_violated(p: Any, s: Any, clause: int) -> None:
+def _list_violated(p: lsopt.Fields, s: Any, clause: int) -> None:
     if not s.in_violated[clause]:
         kind = kind_of(p, s, clause)
         s.in_violated[clause] = 1
@@ -116,7 +116,7 @@ def _list_violated(p: Any, s: Any, clause: int) -> None:
         s.violated_count[kind] += 1
 
 
-def draw_violated(p: Any, s: Any, kind: int, wanted: int) -> int:
+def draw_violated(p: lsopt.Fields, s: Any, kind: int, wanted: int) -> int:
     """Bring up to `wanted` violated clauses to the front of their list, in random order. Return how many."""
     first, drawn = kind * len(p.weights), 0
     while drawn < min(wanted, s.violated_count[kind]):
@@ -139,7 +139,7 @@ def better(s: Any, a: Any, b: Any) -> Any:
     return b if (s.gains[b] > s.gains[a]) | tied_and_older else a
 
 
-def best_improving(p: Any, s: Any, sample: int) -> int:
+def best_improving(p: lsopt.Fields, s: Any, sample: int) -> int:
     """The best of up to `sample` improving flips, taken from a random place of their list on, or NONE."""
     best, met, count = NONE, 0, s.improving_count[0]
     place = lsopt.below(p, count) if count > sample else 0

@@ -41,7 +41,7 @@ def state(shape: lsopt.Shape) -> lsopt.State:
     return counts | reals | arrays | {"settings": (np.float32, _SETTINGS)}
 
 
-def restart(p: Any, s: Any, view: int) -> bool:
+def restart(p: lsopt.Fields, s: Any, view: int) -> bool:
     """Give all clauses their first weights, and say whether the soft ones are tiered.
 
     Under their true ratios, soft clauses weigh nothing yet if there are hard ones.
@@ -72,7 +72,7 @@ def distorts(view: int) -> bool:
     return (view == FLATTENED) | (view == FOCUSED)
 
 
-def raise_violated(p: Any, s: Any) -> int:
+def raise_violated(p: lsopt.Fields, s: Any) -> int:
     """Raise weights at a local optimum. Return a random violated clause, a hard one if any, or NONE."""
     kind, count = HARD, draw_violated(p, s, HARD, len(p.weights))
     # A heavy soft clause may keep a hard one violated for long, and other parts must not wait for that.
@@ -91,7 +91,7 @@ def raise_violated(p: Any, s: Any) -> int:
     return violated_clause(p, s, kind, 0) if count else NONE
 
 
-def reweigh_if_due(p: Any, s: Any) -> None:
+def reweigh_if_due(p: lsopt.Fields, s: Any) -> None:
     """Apply the next multiplier, and halve what soft clauses have gained on their own when it is time."""
     fade = s.rises[0] > s.settings[MEMORY] * s.fading_count[0]
     if p.work_done[0] < s.reweigh_at[0] or not (fade or s.next_multiplier[0] != s.multiplier[0]):
@@ -113,7 +113,7 @@ def _hard_rise(s: Any) -> int:
     return int(_UNIT * s.settings[HARD_RISE]) + 1
 
 
-def _list_fading(p: Any, s: Any, kind: int) -> float:
+def _list_fading(p: lsopt.Fields, s: Any, kind: int) -> float:
     """Fill `s.fading` with the clauses of a kind, and return the ratio of heaviest to lightest."""
     s.fading_count[0] = s.heaviest_fading[0] = 0
     lightest = s.hard_from[0]
@@ -126,7 +126,7 @@ def _list_fading(p: Any, s: Any, kind: int) -> float:
     return s.heaviest_fading[0] / lightest
 
 
-def _share_out(p: Any, s: Any, view: int) -> None:
+def _share_out(p: lsopt.Fields, s: Any, view: int) -> None:
     """Set the shares of the soft clauses, with a mean of one unit and none below 1."""
     power, cap, total = 1.0, math.inf, 0.0
     if view == FLATTENED:

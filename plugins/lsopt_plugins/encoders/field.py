@@ -29,7 +29,7 @@ class Field(lsopt.Encoder):
             "noise": noise.state(shape),
         }
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         squares, coupled = 0.0, 0
         for i in range(p.n):
             squares += np.float64(p.gain_spread[i]) ** 2
@@ -40,9 +40,9 @@ class Field(lsopt.Encoder):
             s.scales[i], s.looseness[i] = 1 / spread, min(_LOOSEST, mean / spread)
         noise.start(p, s.noise)
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         noise.begin_sweep(p, s.noise)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         pull = np.float32(p.gains[i]) * s.scales[i]
         return pull, pull * s.looseness[i], s.noise.draws[s.noise.shift[0] + i] - np.float32(1)

@@ -31,7 +31,7 @@ def state(shape: lsopt.Shape) -> lsopt.State:
     return {**counts, **reals, "noise": noise.state(shape), "merger": lsopt.Merger.state(shape)}
 
 
-def start(p: Any, s: Any) -> None:
+def start(p: lsopt.Fields, s: Any) -> None:
     noise.start(p, s.noise)
     links = onward = 0.0
     for i in range(p.n):
@@ -41,7 +41,7 @@ def start(p: Any, s: Any) -> None:
     s.heat[0] = _FIRST_HEAT
 
 
-def begin(p: Any, s: Any) -> None:
+def begin(p: lsopt.Fields, s: Any) -> None:
     """Start a cycle from the current solution."""
     for i in range(p.n):
         s.merger.other[i] = p.bits[i]
@@ -51,7 +51,7 @@ def begin(p: Any, s: Any) -> None:
     s.stage[0], s.cursor[0] = WARM, p.n
 
 
-def step(p: Any, s: Any, block: Any) -> bool:
+def step(p: lsopt.Fields, s: Any, block: Any) -> bool:
     """Queue the flips of the cycle's next step. Return False, with none queued, once it has ended."""
     if s.stage[0] == WARM:
         if s.cursor[0] < p.n or _begin_sweep(p, s):
@@ -70,7 +70,7 @@ def step(p: Any, s: Any, block: Any) -> bool:
     return False
 
 
-def _adapt(p: Any, s: Any) -> None:
+def _adapt(p: lsopt.Fields, s: Any) -> None:
     changed, largest = s.merger.differences[0], s.merger.largest_group[0]
     too_hot = largest > p.n**_GROUP_EXPONENT or changed > _MOST_CHANGED * p.n
     change = _HEAT_STEP + _EARLY_HEAT_STEP / s.cycles[0]
@@ -78,7 +78,7 @@ def _adapt(p: Any, s: Any) -> None:
     s.reach[0] = max(s.reach[0], (changed - largest) / p.n)
 
 
-def descend(p: Any, s: Any) -> bool:
+def descend(p: lsopt.Fields, s: Any) -> bool:
     """Queue the next improving flip. Return False at a local optimum."""
     while s.settled[0] < p.n:
         at = s.cursor[0] & -lanes.width() if s.cursor[0] < p.n else 0
@@ -94,7 +94,7 @@ def descend(p: Any, s: Any) -> bool:
     return False
 
 
-def _begin_sweep(p: Any, s: Any) -> bool:
+def _begin_sweep(p: lsopt.Fields, s: Any) -> bool:
     if not s.sweeps_left[0]:
         return False
     left = s.sweeps_left[0] / s.sweeps[0]
@@ -106,7 +106,7 @@ def _begin_sweep(p: Any, s: Any) -> bool:
     return True
 
 
-def _queue_block(p: Any, s: Any, block: Any) -> None:
+def _queue_block(p: lsopt.Fields, s: Any, block: Any) -> None:
     """Queue the bits of one block that pass the Metropolis test. Each is tested again before its flip."""
     first = block.first[0] = s.cursor[0]
     count = min(lsopt.MAX_BLOCK, p.n - first)

@@ -11,5 +11,5 @@ class Argmax(lsopt.Head):
     name = "argmax"
     relative = True
 
-    def choose(self, p: Any, s: Any, scores: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any, scores: Any) -> int:
         return lsopt.argbest(p, scores)

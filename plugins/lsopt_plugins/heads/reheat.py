@@ -38,11 +38,11 @@ class Reheat(Sweep):
         champion = {"champion": (np.int8, shape.size), "reheating": reheating.state(shape)}
         return {**super().state(shape), **reals, **counts, **champion}
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         reheating.start(p, s.reheating)
         s.stage[0] = DESCENDING
 
-    def begin_sweep(self, p: Any, s: Any) -> float:
+    def begin_sweep(self, p: lsopt.Fields, s: Any) -> float:
         work, spent = p.work_done[0] - s.began_work[0], lsopt.progress(p)
         if s.stage[0] <= ANNEALING:
             s.stage[0] = ANNEALING
@@ -64,12 +64,12 @@ class Reheat(Sweep):
 
     passes_bar = Sweep.confirms
 
-    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+    def confirms(self, p: lsopt.Fields, s: Any, bit: int) -> bool:
         by_test = (s.stage[0] == ANNEALING) | (s.reheating.stage[0] == reheating.WARM)
         return not by_test or self.passes_bar(p, s, bit)
 
 
-def _between_reheats(p: Any, s: Any, work: float, spent: float) -> None:
+def _between_reheats(p: lsopt.Fields, s: Any, work: float, spent: float) -> None:
     if work < s.round_work[0] and spent < s.round_end[0]:
         reheating.begin(p, s.reheating)
     elif s.rounds[0]:
@@ -81,7 +81,7 @@ def _between_reheats(p: Any, s: Any, work: float, spent: float) -> None:
         _begin_round(p, s, spent)
 
 
-def _begin_round(p: Any, s: Any, spent: float) -> None:
+def _begin_round(p: lsopt.Fields, s: Any, spent: float) -> None:
     """The bits are now the best of all rounds."""
     for i in range(p.n):
         s.champion[i] = p.bits[i]

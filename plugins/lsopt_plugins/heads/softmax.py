@@ -15,7 +15,7 @@ class Softmax(lsopt.Head):
     relative = True
     temperature: float = lsopt.option(1.0, "Scores are divided by this.", minimum=1e-6, maximum=1e6)
 
-    def choose(self, p: Any, s: Any, scores: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any, scores: Any) -> int:
         return lsopt.sample_softmax(p, scores, self.temperature)
 
     def softmax_temperature(self) -> float:

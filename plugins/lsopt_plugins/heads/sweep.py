@@ -37,7 +37,7 @@ class Sweep(lsopt.SweepingHead):
             return self
         return lsopt.create(lsopt.SweepingHead, f"reheat:block={self.block or 'auto'}")
 
-    def block_size(self, p: Any) -> int:
+    def block_size(self, p: lsopt.Fields) -> int:
         if self.fixed_block:
             return self.fixed_block
         return max(lanes.PADDING, min(_USUAL_BLOCK, p.n // _BLOCKS & -lanes.PADDING))
@@ -46,13 +46,13 @@ class Sweep(lsopt.SweepingHead):
         """`bars` holds, for each bit of the block from `first` on, the gain at which it stops asking."""
         return {"bars": (np.float32, lsopt.MAX_BLOCK), "first": (np.int64, 1)}
 
-    def pick(self, p: Any, s: Any, scores: Any, first: int, count: int) -> None:
+    def pick(self, p: lsopt.Fields, s: Any, scores: Any, first: int, count: int) -> None:
         s.first[0] = first
         for k in range(0, count, lanes.width()):
             wishes, gains = lanes.load(scores, k), lanes.real(lanes.load(p.gains, first + k))
             lanes.store(s.bars, k, gains - wishes * lanes.load(p.gain_spread, first + k))
             lsopt.queue_flips(p, first + k, (wishes > np.float32(0)) & lanes.inside(k, count))
 
-    def confirms(self, p: Any, s: Any, bit: int) -> bool:
+    def confirms(self, p: lsopt.Fields, s: Any, bit: int) -> bool:
         """Linked bits that flip together undo each other, so a score falls with the gain, in spreads."""
         return np.float32(p.gains[bit]) >= s.bars[bit - s.first[0]]

@@ -86,10 +86,10 @@ class DenseProblem(_sparse.SparseProblem):
             return _penalties.SOLVERS
         return ("graph-rule",)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: lsopt.Fields, i: int) -> float:
         return p.row_work
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         for j in range(p.n):
             p.gains[j] = p.linear[j]
         for i in range(p.n):
@@ -103,7 +103,7 @@ class DenseProblem(_sparse.SparseProblem):
             p.gains[i] *= 1 - 2 * p.bits[i]
         return value // 2
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         gain, bit, row = p.gains[i], p.bits[i], i * p.row_length
         for j in range(0, p.n, lanes.width()):
             gains, couplings = lanes.load(p.gains, j), lanes.load(p.matrix, row + j)
@@ -111,7 +111,7 @@ class DenseProblem(_sparse.SparseProblem):
             lanes.store(p.gains, j, lanes.where(is_alike, gains - couplings, gains + couplings))
         p.gains[i] = -gain
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: lsopt.Fields, i: int) -> None:
         for j in range(p.n):
             if j != i:
                 p.pairs[j * p.stride + i] = p.pairs[i * p.stride + j] = -p.pairs[i * p.stride + j]

@@ -43,10 +43,10 @@ class PairwiseProblem(_sparse.SparseProblem):
         sums = np.add.reduceat(np.append(squares, np.float32(0)), starts[:-1]) * (np.diff(starts) > 0)
         return lsopt.Structure(starts, instance.data["neighbours"], np.sqrt(sums) / 2)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: lsopt.Fields, i: int) -> float:
         return 8.0 + 0.6 * (p.starts[i + 1] - p.starts[i])
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         value = 0
         for i in range(p.n):
             coupled = 0
@@ -56,14 +56,14 @@ class PairwiseProblem(_sparse.SparseProblem):
             value += (2 * p.linear[i] + coupled) * p.bits[i]
         return value // 2
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         p.gains[i] = -p.gains[i]
         bit = p.bits[i]
         for k in range(p.starts[i], p.starts[i + 1]):
             j = p.neighbours[k]
             p.gains[j] += p.couplings[k] * (2 * (p.bits[j] ^ bit) - 1)
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: lsopt.Fields, i: int) -> None:
         for k in range(p.starts[i], p.starts[i + 1]):
             j = p.neighbours[k]
             p.pairs[j * p.stride + i] = p.pairs[i * p.stride + j] = -p.pairs[i * p.stride + j]

@@ -1,7 +1,6 @@
 """The pole on a cart of Barto, Sutton and Anderson (1983), with the constants of Gymnasium's CartPole-v1."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -36,10 +35,10 @@ class CartPole(lsopt.ControlProblem):
     def state(self, instance: lsopt.Instance) -> lsopt.State:
         return {"physical": (np.float64, 4)}
 
-    def reset(self, p: Any) -> None:
+    def reset(self, p: lsopt.Fields) -> None:
         _place(p, p.start[0], p.start[1], p.start[2], p.start[3])
 
-    def step(self, p: Any, move: int) -> float:
+    def step(self, p: lsopt.Fields, move: int) -> float:
         position, speed, tilt, spin = p.physical[0], p.physical[1], p.physical[2], p.physical[3]
         sine, cosine = math.sin(tilt), math.cos(tilt)
         lever = _POLE_MASS * _HALF_LENGTH / _TOTAL_MASS
@@ -54,7 +53,7 @@ class CartPole(lsopt.ControlProblem):
         return 1.0
 
 
-def _place(p: Any, position: float, speed: float, tilt: float, spin: float) -> None:
+def _place(p: lsopt.Fields, position: float, speed: float, tilt: float, spin: float) -> None:
     p.physical[0], p.physical[1], p.physical[2], p.physical[3] = position, speed, tilt, spin
     for i in range(4):
         p.observation[i] = p.physical[i]

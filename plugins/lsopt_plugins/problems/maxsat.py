@@ -118,7 +118,7 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         """`turned_literals` sums the lengths of the clauses that the last flip satisfied or falsified."""
         return {"tallies": (np.int64, len(instance.data["weights"])), "turned_literals": (np.int64, 1)}
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         for i in range(p.n):
             p.gains[i] = 0
         value = 0
@@ -129,21 +129,21 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
                 value -= p.weights[clause]
         return value
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         p.turned_literals[0] = 0
         self.follow_flip(p, p, i)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: lsopt.Fields, i: int) -> float:
         return 20.0 + 1.5 * (p.use_start[2 * i + 2] - p.use_start[2 * i] + p.turned_literals[0])
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: lsopt.Fields, i: int) -> None:
         for use in range(p.use_start[2 * i], p.use_start[2 * i + 2]):
             clause = p.use_clause[use]
             if true_count(p.tallies[clause]) <= 3:
                 _add_pairs(p, clause, i, -p.weights[clause])
                 _add_pairs(p, clause, -1, p.weights[clause])
 
-    def weight(self, p: Any, s: Any, clause: int) -> Any:
+    def weight(self, p: lsopt.Fields, s: Any, clause: int) -> Any:
         return p.weights[clause]
 
     def credit(self, s: Any, variable: int, amount: Any) -> None:
@@ -153,11 +153,11 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         s.tallies[clause] = tally = recounted(s.tallies[clause], variable, change)
         return tally
 
-    def turned(self, p: Any, s: Any, clause: int, change: int) -> None:
+    def turned(self, p: lsopt.Fields, s: Any, clause: int, change: int) -> None:
         p.turned_literals[0] += p.starts[clause + 1] - p.starts[clause]
 
 
-def _add_pairs(p: Any, clause: int, unflipped: int, weight: Any) -> None:
+def _add_pairs(p: lsopt.Fields, clause: int, unflipped: int, weight: Any) -> None:
     """Add a clause's share of `p.pairs`, as it was before the flip of variable `unflipped`, if any."""
     first, last = p.starts[clause], p.starts[clause + 1]
     count = 0
@@ -171,7 +171,7 @@ def _add_pairs(p: Any, clause: int, unflipped: int, weight: Any) -> None:
                 lsopt.add_to_pair(p, p.literals[a] >> 1, p.literals[b] >> 1, amount)
 
 
-def _is_true(p: Any, k: int, unflipped: int) -> int:
+def _is_true(p: lsopt.Fields, k: int, unflipped: int) -> int:
     variable = p.literals[k] >> 1
     return 1 if (p.bits[variable] == p.literals[k] & 1) != (variable == unflipped) else 0
 

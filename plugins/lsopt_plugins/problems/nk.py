@@ -1,6 +1,6 @@
 """NK landscapes (Kauffman 1993), in fixed point so that the running fitness never drifts."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -116,10 +116,10 @@ class NK(lsopt.BitProblem):
         spreads = np.sqrt(variances)
         return lsopt.Structure.of_terms(n, np.arange(n + 1) * links.shape[1], data["links"], spreads)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: lsopt.Fields, i: int) -> float:
         return 8.0 + (p.use_start[i + 1] - p.use_start[i]) * (1.0 + 0.6 * p.width)
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         for i in range(p.n):
             p.gains[i] = 0
         value = 0
@@ -133,7 +133,7 @@ class NK(lsopt.BitProblem):
                 p.gains[p.links[table * p.width + b]] += p.tables[row ^ (1 << b)] - p.tables[row]
         return value
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         for use in range(p.use_start[i], p.use_start[i + 1]):
             table = p.use_table[use]
             old = p.rows[table]
@@ -144,7 +144,7 @@ class NK(lsopt.BitProblem):
                 further = p.tables[new ^ (1 << b)] - p.tables[old ^ (1 << b)]
                 p.gains[p.links[table * p.width + b]] += further - change
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: lsopt.Fields, i: int) -> None:
         """Only pairs that share a subfunction with bit i change, each by a third difference of its table."""
         for use in range(p.use_start[i], p.use_start[i + 1]):
             table, mask = p.use_table[use], p.use_mask[use]
@@ -158,7 +158,7 @@ class NK(lsopt.BitProblem):
                     lsopt.add_to_pair(p, p.links[first + a], p.links[first + b], third)
 
 
-def _change(p: Any, row: int, mask: int) -> int:
+def _change(p: lsopt.Fields, row: int, mask: int) -> int:
     return p.tables[row] - p.tables[row ^ mask]
 
 

@@ -1,7 +1,5 @@
 """Polynomial unconstrained binary optimisation, over spins."""
 
-from typing import Any
-
 import numpy as np
 
 import lsopt
@@ -70,10 +68,10 @@ class PUBO(_sparse.SparseProblem):
         spreads = 2 * np.sqrt(np.bincount(variables, squares.repeat(np.diff(starts)), instance.size))
         return lsopt.Structure.of_terms(instance.size, starts, variables, spreads)
 
-    def flip_work(self, p: Any, i: int) -> float:
+    def flip_work(self, p: lsopt.Fields, i: int) -> float:
         return 8.0 + (p.use_start[i + 1] - p.use_start[i]) * (2.0 + len(p.variables) / max(1, len(p.weights)))
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         for i in range(p.n):
             p.gains[i] = 0
         value = 0
@@ -87,7 +85,7 @@ class PUBO(_sparse.SparseProblem):
                 p.gains[p.variables[k]] -= 2 * product
         return value
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         for use in range(p.use_start[i], p.use_start[i + 1]):
             term = p.use_term[use]
             before = p.terms[term]
@@ -95,7 +93,7 @@ class PUBO(_sparse.SparseProblem):
             for k in range(p.starts[term], p.starts[term + 1]):
                 p.gains[p.variables[k]] += 4 * before
 
-    def update_pairs(self, p: Any, i: int) -> None:
+    def update_pairs(self, p: lsopt.Fields, i: int) -> None:
         for use in range(p.use_start[i], p.use_start[i + 1]):
             term = p.use_term[use]
             for a in range(p.starts[term], p.starts[term + 1]):

@@ -77,11 +77,11 @@ class Annealing(lsopt.LocalSearch):
         reals = dict.fromkeys(("began", "log_hot", "log_cold", "last_value"), (np.float64, 1))
         return counts | reals | {"temperature": (np.float32, 1), "noise": noise.state(shape)}
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         noise.start(p, s.noise)
         s.length[0] = _DESCENT_SWEEPS
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any) -> int:
         if s.cursor[0] >= p.n:
             _begin_sweep(p, s)
         lsopt.spend(p, _STEP_WORK)
@@ -106,7 +106,7 @@ class Annealing(lsopt.LocalSearch):
         return lsopt.STAY
 
 
-def _begin_sweep(p: Any, s: Any) -> None:
+def _begin_sweep(p: lsopt.Fields, s: Any) -> None:
     spent = lsopt.progress(p)
     lsopt.spend(p, _SWEEP_WORK)
     s.cursor[0] = 0
@@ -123,7 +123,7 @@ def _begin_sweep(p: Any, s: Any) -> None:
     noise.begin_sweep(p, s.noise)
 
 
-def _next_length(p: Any, s: Any, spent: float) -> int:
+def _next_length(p: lsopt.Fields, s: Any, spent: float) -> int:
     """Many short anneals find narrow optima that a long one passes by, so they get a share while cheap."""
     sweep_cost = (spent - s.began[0]) / s.sweeps[0]
     longest = int(p.params[2])
@@ -136,7 +136,7 @@ def _next_length(p: Any, s: Any, spent: float) -> int:
     return longest if _ROOM_FOR_ANOTHER * longest * sweep_cost < 1 - spent else _ENDLESS
 
 
-def _begin_anneal(p: Any, s: Any, spent: float) -> None:
+def _begin_anneal(p: lsopt.Fields, s: Any, spent: float) -> None:
     """Set the length and the temperatures, at the local optimum where the last anneal ended."""
     s.length[0] = _next_length(p, s, spent)
     s.sweeps[0], s.began[0] = 0, spent
@@ -150,14 +150,14 @@ def _begin_anneal(p: Any, s: Any, spent: float) -> None:
     lsopt.looked(p, min(p.n, _SAMPLE))
 
 
-def _mean_loss(p: Any) -> float:
+def _mean_loss(p: lsopt.Fields) -> float:
     sampled, total = min(p.n, _SAMPLE), 0.0
     for k in range(sampled):
         total += max(0.0, -float(p.gains[k * p.n // sampled]))
     return total / sampled
 
 
-def _log_temperature(p: Any, share: float) -> float:
+def _log_temperature(p: lsopt.Fields, share: float) -> float:
     """The log of the temperature that accepts this share of the worse flips, by bisection."""
     typical = -math.log(p.gain_scale)
     low, high, sampled = typical + _LOG_COLDEST, typical + _LOG_HOTTEST, min(p.n, _SAMPLE)

@@ -22,23 +22,23 @@ class ClassicSearch(lsopt.LocalSearch):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {"hash": (np.uint64, 1)}
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         if self.hashed:
             for i in range(p.n):
                 if p.bits[i]:
                     _toggle(s, i)
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any) -> int:
         if self.hashed:
             p.rng[0] = s.hash[0]
         return self.pick(p, s)
 
-    def moved(self, p: Any, s: Any, move: int) -> None:
+    def moved(self, p: lsopt.Fields, s: Any, move: int) -> None:
         if self.hashed:
             _toggle(s, move)
 
     @abstractmethod
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: lsopt.Fields, s: Any) -> int:
         """The search's own rule."""
 
 
@@ -46,7 +46,7 @@ def _toggle(s: Any, i: int) -> None:
     s.hash[0] ^= lsopt.mix(np.uint64(i + 1))
 
 
-def draw_unseen(p: Any, s: Any, drawn: int) -> int:
+def draw_unseen(p: lsopt.Fields, s: Any, drawn: int) -> int:
     """The next move of a random order, in constant time: a Fisher-Yates shuffle that restarts each step.
 
     `s.shuffled[i]` counts only if `s.stamps[i]` is this step's, so nothing is reset between steps.

@@ -83,7 +83,7 @@ class ClauseWeighting(lsopt.LocalSearch):
         arrays = {name: array for part in parts for name, array in part.state(shape).items()}
         return arrays | counts | reals | {"falsifying": (np.int64, 2)}
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any) -> int:
         if p.value[0] != s.best_value[0] and s.tries[0] > 0:
             _postpone_restart(p, s)
         # A clause that outweighs all that the best solution violates is hard for any better solution.
@@ -108,11 +108,11 @@ class ClauseWeighting(lsopt.LocalSearch):
         return lsopt.QUEUED
 
 
-def _feasible(p: Any) -> bool:
+def _feasible(p: lsopt.Fields) -> bool:
     return p.ceiling - p.value[0] < p.penalty
 
 
-def _restart(p: Any, s: Any, hardening: bool) -> None:
+def _restart(p: lsopt.Fields, s: Any, hardening: bool) -> None:
     """Begin a *try* with new weights, from the best solution or from unit propagation."""
     fresh = s.tries[0] == 0 and not p.given_start
     if fresh or (s.tries[0] > 0 and not hardening and lsopt.below(p, 2) == 0):
@@ -138,19 +138,19 @@ def _restart(p: Any, s: Any, hardening: bool) -> None:
     s.harden_at[0] = p.work_done[0] + _HARDENING_PAUSE * work
 
 
-def _postpone_restart(p: Any, s: Any) -> None:
+def _postpone_restart(p: lsopt.Fields, s: Any) -> None:
     patience = s.patience[0] if _feasible(p) else max(s.patience[0], float(p.params[PATIENCE]))
     s.best_value[0], s.restart_at[0] = p.value[0], p.step[0] + int(patience * p.n) + _LEAST_STEPS
 
 
-def _merge(p: Any, s: Any) -> int:
+def _merge(p: lsopt.Fields, s: Any) -> int:
     began = p.work_done[0]
     merging.take_good_groups(p, s)
     s.merge_at[0] = p.work_done[0] + _MERGE_PAUSE * (p.work_done[0] - began + 10)
     return lsopt.QUEUED
 
 
-def _way_out(p: Any, s: Any, clause: int) -> Any:
+def _way_out(p: lsopt.Fields, s: Any, clause: int) -> Any:
     """The variable whose flip leaves a local optimum, by mending this violated clause."""
     if clause == NONE:
         return lsopt.below(p, p.n)
@@ -167,7 +167,7 @@ def _way_out(p: Any, s: Any, clause: int) -> Any:
     return best
 
 
-def _next_to_falsify(p: Any, s: Any) -> Any:
+def _next_to_falsify(p: lsopt.Fields, s: Any) -> Any:
     while s.falsifying[0] < s.falsifying[1]:
         literal = p.literals[s.falsifying[0]]
         s.falsifying[0] += 1

@@ -76,12 +76,12 @@ class EjectionChains(lsopt.LocalSearch):
             "first_value": (value_type, 1),
         }
 
-    def start(self, p: Any, s: Any) -> None:
+    def start(self, p: lsopt.Fields, s: Any) -> None:
         s.follows_links[0] = p.has_structure and _SCAN_PER_LINK * p.linked_start[p.n] < p.n * p.n
         s.log_temperature[0] = -math.log(p.gain_scale) - (_GIVEN_START_CHILL if p.given_start else 0.0)
         s.length[0] = _FIRST_SWEEPS
 
-    def choose(self, p: Any, s: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any) -> int:
         move = _next_flip(p, s) if s.depth[0] else _first_flip(p, s)
         loss = s.first_value[0] - p.value[0]
         if move >= 0:
@@ -100,7 +100,7 @@ class EjectionChains(lsopt.LocalSearch):
         return lsopt.QUEUED
 
 
-def _first_flip(p: Any, s: Any) -> int:
+def _first_flip(p: lsopt.Fields, s: Any) -> int:
     """Begin a chain, and draw the loss at which it may end. Bits take turns, but cheap flips push in."""
     if s.cursor[0] >= p.n:
         _begin_sweep(p, s)
@@ -130,7 +130,7 @@ def _accept(s: Any, last: int) -> None:
     s.depth[0] = 0
 
 
-def _extend(p: Any, s: Any, move: int) -> None:
+def _extend(p: lsopt.Fields, s: Any, move: int) -> None:
     """Add a flip to the chain, before it is made."""
     if s.follows_links[0]:
         _reach_links(p, s, move)
@@ -143,7 +143,7 @@ def _extend(p: Any, s: Any, move: int) -> None:
     s.depth[0] += 1
 
 
-def _reach_links(p: Any, s: Any, move: int) -> None:
+def _reach_links(p: lsopt.Fields, s: Any, move: int) -> None:
     """List the bits whose gains this flip is the first of its chain to change."""
     count = s.reached_count[0]
     if s.depth[0] == 0:
@@ -159,7 +159,7 @@ def _reach_links(p: Any, s: Any, move: int) -> None:
     lsopt.spend(p, _LINK_WORK * (p.linked_start[move + 1] - p.linked_start[move]))
 
 
-def _next_flip(p: Any, s: Any) -> int:
+def _next_flip(p: lsopt.Fields, s: Any) -> int:
     """A flip whose gain the chain has raised, usually the best one, or -1 if there is none."""
     if s.depth[0] == 1 and lsopt.uniform(p) < _DRAWN_SHARE:
         move = _drawn_flip(p, s)
@@ -177,11 +177,11 @@ def _next_flip(p: Any, s: Any) -> int:
     return move if s.keys[move] > p.lowest_gain else -1
 
 
-def _usable(p: Any, s: Any, bit: int) -> bool:
+def _usable(p: lsopt.Fields, s: Any, bit: int) -> bool:
     return (p.gains[bit] > s.before[bit]) & (s.moved_at[bit] >= s.oldest[0])
 
 
-def _best_reached(p: Any, s: Any) -> int:
+def _best_reached(p: lsopt.Fields, s: Any) -> int:
     count = s.reached_count[0]
     best, best_gain, place = -1, p.lowest_gain, lsopt.below(p, count)  # so that ties break at random
     for _ in range(count):
@@ -194,7 +194,7 @@ def _best_reached(p: Any, s: Any) -> int:
     return best
 
 
-def _drawn_flip(p: Any, s: Any) -> int:
+def _drawn_flip(p: lsopt.Fields, s: Any) -> int:
     first = p.linked_start[s.chain[0]]
     count = p.linked_start[s.chain[0] + 1] - first if p.has_structure else p.n
     worst_gain = _DRAWN_LOSS * (p.value[0] - s.first_value[0])
@@ -208,7 +208,7 @@ def _drawn_flip(p: Any, s: Any) -> int:
     return -1
 
 
-def _lower_share(p: Any, s: Any) -> None:
+def _lower_share(p: lsopt.Fields, s: Any) -> None:
     """Over an anneal, the share of worsening chains falls from `hot` to `cold`."""
     by_budget = (lsopt.progress(p) - s.began[0]) / max(1e-9, 1 - s.began[0])
     phase = max(s.sweeps[0] / s.length[0], by_budget)
@@ -216,7 +216,7 @@ def _lower_share(p: Any, s: Any) -> None:
     s.log_temperature[0] = min(s.log_temperature[0], _LOG_CEILING)
 
 
-def _begin_sweep(p: Any, s: Any) -> None:
+def _begin_sweep(p: lsopt.Fields, s: Any) -> None:
     s.cursor[0] = 0
     s.sweeps[0] += 1
     if s.sweeps[0] >= s.length[0]:

@@ -14,7 +14,7 @@ class BestImprovement(ClassicSearch):
     name = "best-improvement"
     looks_at = "all"
 
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: lsopt.Fields, s: Any) -> int:
         lsopt.looked(p, p.n)
         move = lsopt.argbest(p, p.gains)
         return move if p.gains[move] > 0 else lsopt.below(p, p.n)
@@ -28,7 +28,7 @@ class FirstImprovement(ClassicSearch):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {**super().state(shape), **shuffle_state(shape)}
 
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: lsopt.Fields, s: Any) -> int:
         for drawn in range(p.n):
             move = draw_unseen(p, s, drawn)
             lsopt.looked(p, 1)
@@ -54,7 +54,7 @@ class OneCommaLambda(ClassicSearch):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {**super().state(shape), **shuffle_state(shape)}
 
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: lsopt.Fields, s: Any) -> int:
         offspring = min(int(p.params[0]), p.n)
         lsopt.looked(p, offspring)
         best = draw_unseen(p, s, 0)

@@ -47,15 +47,15 @@ class LookaheadTabu(TabuSearch):
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         return {**super().state(shape), "keys": (np.float64, shape.size), "best": self.finder.state(shape)}
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         lsopt.looked(p, p.n)
         self.finder.find(p, s.best, s.free_at, p.step[0])
 
-    def worth(self, p: Any, s: Any, i: int) -> Any:
+    def worth(self, p: lsopt.Fields, s: Any, i: int) -> Any:
         best = p.params[1] * s.best.any[i] + p.params[2] * s.best.free[i]
         return p.gains[i] + best + p.params[3] * follow_ups.breadth(s.best, i) * (1 / p.gain_scale)
 
-    def barred(self, p: Any) -> Any:
+    def barred(self, p: lsopt.Fields) -> Any:
         return -np.inf
 
 

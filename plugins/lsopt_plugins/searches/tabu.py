@@ -30,19 +30,19 @@ class TabuSearch(ClassicSearch):
             "keys": (shape.gain_type, shape.size),
         }
 
-    def prepare(self, p: Any, s: Any) -> None:
+    def prepare(self, p: lsopt.Fields, s: Any) -> None:
         """Called once per step before `worth`."""
         lsopt.looked(p, p.n)
 
-    def worth(self, p: Any, s: Any, i: int) -> Any:
+    def worth(self, p: lsopt.Fields, s: Any, i: int) -> Any:
         """What moves that are not tabu are compared by."""
         return p.gains[i]
 
-    def barred(self, p: Any) -> Any:
+    def barred(self, p: lsopt.Fields) -> Any:
         """A worth below every move's."""
         return p.lowest_gain
 
-    def pick(self, p: Any, s: Any) -> int:
+    def pick(self, p: lsopt.Fields, s: Any) -> int:
         self.prepare(p, s)
         step, gap = p.step[0], p.score[0] - p.value[0]
         barred = self.barred(p)
