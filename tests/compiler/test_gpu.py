@@ -9,10 +9,12 @@ import torch
 import lsopt
 from gpu_cases import CASES, NK, compare, episodes_on
 from lsopt import lanes
+from lsopt.catalog.specs import problems_of
 from lsopt.compiler.cuda import libraries, ptx
 from lsopt.compiler.program import Program
 from lsopt.engine.dry_run import episode_unit
 from lsopt.engine.selection import open_device
+from lsopt.learning.method import Method
 from support import TINY, agent_for, make
 
 pytest.importorskip("cuda.bindings", reason="the cuda extra is not installed")
@@ -35,6 +37,22 @@ def test_assembles_and_agrees_with_the_cpu_in_every_order_of_threads(problem, me
         assert 0 < libraries.assemble(source, architecture).registers <= 128
     assert card.loaded == [source]
     assert capfd.readouterr().err == ""
+
+
+def test_the_cases_use_every_built_in():
+    used = set()
+    for problem, method in (case.values for case in CASES):
+        problems = problems_of(problem)
+        parts = (method.get(part) for part in ("optimizer", "encoder", "network", "head"))
+        used |= {type(plugin) for plugin in (*problems, *Method.of(problems, *parts).plugins)}
+    built_in = {
+        plugin
+        for plugin, package in lsopt.installed().packages.items()
+        if package == "lsopt" and plugin.kind in ("problem", "search", "encoder", "network", "head")
+        if getattr(plugin, "compiled", True)
+        and not (plugin.kind == "problem" and "penalty" in plugin.options)
+    }
+    assert built_in - used == set()
 
 
 def caught(edit, **method):
