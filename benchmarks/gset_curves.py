@@ -90,7 +90,7 @@ def main() -> int:
             row(path.stem + " †" * (path.stem in SET_ASIDE), *(f"{mean:,.1f}" for mean in means))
             tenfold, twofold = tenfold + (new[0.2] >= old[2.0]), twofold + (new[0.2] >= old[0.4])
     print(
-        f"\nOf {len(paths)} graphs, 0.2 s is as good as the earlier 2 s on {tenfold}, and its 0.4 s on {twofold}."
+        f"\nOf {len(paths)} graphs, 0.2 s matches the earlier 2 s on {tenfold}, and its 0.4 s on {twofold}."
     )
     draw(graphs, arguments.figure)
     return int(3 * tenfold < 2 * len(paths) or twofold < len(paths))

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numba.core import codegen, compiler, compiler_lock, registry
 
-from lsopt.compiler import diagnosis, passes, program, spans, vectors, watching
+from lsopt.compiler import diagnosis, groups, passes, program, spans, vectors, watching
 from lsopt.compiler.cache import NotPortable
 from lsopt.compiler.linker import Linker
 from lsopt.errors import PluginError
@@ -28,6 +28,7 @@ _VIEWS = {
     program.window: spans.window,
     program.clear: spans.clear,
     program.warm: spans.warm,
+    program.by_reference: groups.by_reference,
     program.watch: watching.watch,
 }
 _OVERRIDES = vectors.OVERRIDES | _VIEWS

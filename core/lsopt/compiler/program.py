@@ -45,6 +45,11 @@ def warm(view: Any, wanted: bool) -> None:
     """Ask for a view to be brought into the cache, if that is wanted. Only the CPU acts on it."""
 
 
+def by_reference(fields: tuple) -> Any:
+    """A named tuple that is cheap to pass on."""
+    return fields
+
+
 def llvm_arguments(arrays: int) -> str:
     """The arguments of an entry function once it is compiled."""
     each = (f", ptr %array{k}, i64 %length{k}, i64 %columns{k}" for k in range(arrays))
@@ -63,7 +68,7 @@ class Program:
         self.arrays: list[str] = []
         self.watches = False
         self._lines: list[str] = []
-        self._names: dict[str, Any] = {f.__name__: f for f in (item, row, window, clear, warm)}
+        self._names: dict[str, Any] = {f.__name__: f for f in (item, row, window, clear, warm, by_reference)}
 
     def array(self, name: str) -> str:
         """Make the array `name` an argument, and return the expression for it."""
@@ -98,7 +103,7 @@ class Program:
         fields = fields or {"empty": "0"}
         group_type = _group_type(tuple(fields))
         self._names[group_type.__name__] = group_type
-        return self.let(f"{group_type.__name__}({', '.join(fields.values())})")
+        return self.let(f"by_reference({group_type.__name__}({', '.join(fields.values())}))")
 
     def call(self, function: Callable[..., Any], *arguments: str) -> None:
         name = f"f{len(self._lines)}"
