@@ -9,6 +9,7 @@ import pytest
 import lsopt
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
+from lsopt.engine.local_policy import SHORTEST_SWEEP
 from lsopt.engine.selection import evaluator_for, open_device
 from lsopt_plugins.networks import oscillator
 from support import TINY, agent_for, brute_gains, make
@@ -29,7 +30,7 @@ def plain_flips(instance, bits, coefficients, steps):
     height, speed, fatigue = np.zeros((3, instance.size))
     blocks, flips = range(0, instance.size, 16), []
     for step, first in zip(range(steps), itertools.cycle(blocks)):
-        if first == 0:
+        if step % (len(blocks) * -(-SHORTEST_SWEEP // instance.size)) == 0:
             inertia, spring, tired, drift, persistence, bounce, lift, tiring, *pushes = coefficients(
                 step / steps
             )

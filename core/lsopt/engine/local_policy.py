@@ -15,6 +15,8 @@ from lsopt.interfaces.problem import State
 from lsopt.interfaces.sweeping import MAX_BLOCK, NO_SWEEP, RecurrentNetwork, SweepingHead
 from lsopt.primitives import QUEUED, looked, spend
 
+SHORTEST_SWEEP = 256
+"""On fewer bits, a sweep goes round until it has visited this many, since setting one up is costly."""
 _SWEEP_WORK = 40.0
 
 
@@ -63,19 +65,23 @@ class LocalPolicy(Policy):
             "features": (np.float32, self.feature_count * MAX_BLOCK),
             "scores": (np.float32, MAX_BLOCK),
             "cursor": (np.int64, 1),
+            "bits_left": (np.int64, 1),
             "by_score": (np.int64, 1),
         }
 
     def choose(self, p: Fields, s: Any) -> int:
         first = s.cursor[0]
         if first == 0:
-            phase = self.head.begin_sweep(p, s.head)
-            s.by_score[0] = phase != NO_SWEEP
-            if phase == NO_SWEEP:
-                return QUEUED
+            if s.bits_left[0] <= 0:
+                phase = self.head.begin_sweep(p, s.head)
+                s.by_score[0] = phase != NO_SWEEP
+                if phase == NO_SWEEP:
+                    return QUEUED
+                self.rule.begin_sweep(p.params, s.network, phase)
+                spend(p, _SWEEP_WORK)
+                s.bits_left[0] = SHORTEST_SWEEP
             self.encoders.prepare(p, s.encoders)
-            self.rule.begin_sweep(p.params, s.network, phase)
-            spend(p, _SWEEP_WORK)
+            s.bits_left[0] -= p.n
         count = min(self.head.block_size(p), p.n - first)
         self.encoders.encode_block(p, s.encoders, s.features, first, count)
         self.rule.forward_block(p.params, s.network, s.features, s.scores, first, count, MAX_BLOCK)

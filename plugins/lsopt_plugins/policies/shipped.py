@@ -76,7 +76,7 @@ class NkRule(lsopt.ShippedPolicy):
     name = "nk-rule"
     path, command = _rebuilding(
         name,
-        "--problem nk:n=256,k=8+nk:n=256,k=4+pubo:n=256",
-        "--head sweep --optimizer cma-es:population=24,sigma=0.5 --work 2e6 --generations 30 --batch 12",
-        "--train-instances 300 --validation-instances 90 --test-instances 30 --restarts 2",
+        "--problem nk:n=256,k=8+nk:n=128,k=8+nk:n=256,k=4+pubo:n=256",
+        "--head sweep --optimizer cma-es:population=24,sigma=0.5 --work 2e6 --generations 280 --batch 12",
+        "--train-instances 400 --validation-instances 400 --test-instances 40 --restarts 2",
     )

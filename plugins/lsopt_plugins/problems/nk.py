@@ -10,6 +10,7 @@ from lsopt_plugins.problems import _enumeration
 
 MAX_TABLE_ENTRIES = 1 << 27
 _DECIMALS = 6
+_SMALL = 128  # on fewer bits, tabu search can afford to read every gain
 _SAMPLED_VALUES = 64  # of each table, for its variance
 _BLOCK = 1 << 15  # values converted at a time, so that large tables need no second copy as floats
 
@@ -51,7 +52,7 @@ class NK(lsopt.BitProblem):
         return Landscape(np.sort((np.arange(n)[:, None] + ahead) % n, axis=1), tables)
 
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
-        return ("nk-rule",)
+        return ("nk-rule", "tabu") if instance.size < _SMALL else ("nk-rule",)
 
     def build(self, model: Landscape, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         n, width = model.links.shape
