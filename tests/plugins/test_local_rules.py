@@ -145,3 +145,8 @@ def test_graph_families_have_their_shapes():
     assert max(degree for _, degree in graph("n=2000,degree=8,graph=heavy-tailed").degree) > 150
     for family, n in itertools.product(("torus", "planar", "heavy-tailed"), (2, 3, 5)):
         assert set(graph(f"n={n},graph={family}")) <= set(range(n))
+
+
+def test_the_strategy_plot_of_a_rule_shows_every_flip():
+    result = lsopt.evaluate("graph-rule", "maxcut:n=100", work=1e5, test_instances=1, restarts=1, record=1)
+    assert lsopt.plot("strategy", result).axes[0].images[0].get_array().sum() == result.runs[0].test.moves

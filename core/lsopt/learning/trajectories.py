@@ -5,6 +5,7 @@ import numpy as np
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
 from lsopt.engine.evaluator import Evaluator
+from lsopt.engine.local_policy import LocalPolicy
 from lsopt.engine.policy import Policy
 from lsopt.errors import InputError
 from lsopt.interfaces.bit_problem import BitProblem
@@ -55,7 +56,8 @@ def _first_features(
     """What a policy saw in the first episode, [step, feature, move], unless that is too much."""
     agent, instances = evaluator.agent, evaluator.instances
     shape = (max(1, steps), agent.feature_count, instances.shape.stride)
-    if not isinstance(agent, Policy) or np.prod(shape) * np.float32().nbytes > _FEATURE_BYTES:
+    scores_all_moves = isinstance(agent, Policy) and not isinstance(agent, LocalPolicy)
+    if not scores_all_moves or np.prod(shape) * np.float32().nbytes > _FEATURE_BYTES:
         return {}
     first = Episodes(episodes.instances[:1], episodes.start_keys[:1], episodes.move_keys[:1])
     replay = evaluator.run(weights[None], first, budget, Keep(paths=True, features_every=1, steps=shape[0]))

@@ -16,7 +16,8 @@ from lsopt.engine.policy import Policy
 from lsopt.errors import InputError, unknown
 from lsopt.interfaces.agent import Shape
 from lsopt.learning.trained import Trained
-from lsopt.reports.plots import canvas
+from lsopt.reports.plots import canvas, flips
+from lsopt.reports.plots.flips import Flips
 from lsopt.results.result import Result
 from lsopt.text import printable
 
@@ -56,7 +57,7 @@ class Trace:
         return names.index(name) if name else 0
 
 
-def traced(result: Result, problem: str | None = None, seed: int | None = None) -> Trace:
+def traced(result: Result, problem: str | None = None, seed: int | None = None) -> Trace | Flips:
     """The first run on the first test instance: as recorded, or else played now."""
     if result.settings.method.network is None:
         raise InputError(f"{printable(result.name)} is a local search: it has no network to plot.")
@@ -64,17 +65,21 @@ def traced(result: Result, problem: str | None = None, seed: int | None = None) 
         raise InputError(f"{printable(result.name)} holds no policy yet.")
     result = dataclasses.replace(result, runs=result.runs[:1])
     test = result.runs[0].test
-    if problem or seed is not None or not (test and "features" in test.trajectories):
+    if problem or seed is not None or not (test and test.trajectories.keys() & {"features", "flips"}):
         seed = result.settings.testing.test_seed if seed is None else seed
         result = evaluate(result, problem, test_instances=1, restarts=1, record=1, seed=seed, threads=1)
     return recorded(result)
 
 
-def recorded(result: Result) -> Trace:
+def recorded(result: Result) -> Trace | Flips:
     test = result.runs[0].test
     kept = test.trajectories if test else {}
     if "starts" not in kept:
         raise InputError("A strategy plot needs a problem over bits.")
+    if "flips" in kept:
+        size, held = int(kept["sizes"][0]), slice(kept["steps"][0] + 1)
+        title = printable(f"{result.name}, N={size}")
+        return Flips(title, size, kept["flips"][0], kept["flips_made"][0, held], kept["values"][0, held])
     if "features" not in kept:
         raise InputError("The episode is too large for a strategy plot. Pass a smaller --problem.")
     steps, _, size = kept["features"].shape
@@ -86,8 +91,10 @@ def recorded(result: Result) -> Trace:
     return Trace(title, policy, result.runs[0].weights, kept["features"], moves, values)
 
 
-def synthetic(trace: Trace, x: str | None) -> Trace:
+def synthetic(trace: Trace | Flips, x: str | None) -> Trace:
     """Evenly spaced values of one feature, in a window that slides over its range. The others are as met."""
+    if isinstance(trace, Flips):
+        raise InputError("--synthetic needs a policy that makes one move in a step.")
     steps = np.linspace(0, len(trace.moves) - 1, _SYNTHETIC_VECTORS).astype(int)
     features, which = trace.features[steps].copy(), trace.feature(x)
     reach = np.abs(trace.features[:, which]).max()
@@ -109,9 +116,12 @@ def cycle(moves: np.ndarray) -> tuple[int, int] | None:
     return None
 
 
-def figure(traces: list[Trace], x: str | None = None, window: slice = slice(None)) -> Figure:
+def figure(traces: list[Trace | Flips], x: str | None = None, window: slice = slice(None)) -> Figure:
     made, parts = canvas.panels(len(traces), 4.4 if traces[0].values is None else 5.6)
     for part, trace in zip(parts, traces, strict=True):
+        if isinstance(trace, Flips):
+            flips.draw(part, trace, window)
+            continue
         steps = np.arange(len(trace.moves))[window]
         if not len(steps):
             raise InputError(f"--window holds no step: the episode has {len(trace.moves):,}.")
