@@ -16,10 +16,10 @@ from lsopt_plugins import noise
 IDLE, WARM, DESCENDING, MERGING = range(4)
 _FIRST_HEAT, _LEAST_HEAT, _MOST_HEAT = 0.35, 1e-6, 4.0  # in spreads of a bit's gain
 _HEAT_STEP, _EARLY_HEAT_STEP = 0.04, 0.5  # in the logarithm; the second falls with each cycle
-_LAST_HEAT_SHARE = 0.4
+_LAST_HEAT_SHARE = 0.2
 _GROUP_EXPONENT = 0.65  # the largest group should have about N to this power bits
-_MOST_CHANGED = 0.25  # of all bits
-_SWEEPS, _CYCLES_TO_GROW = 10, 100  # later cycles are of mixed and growing length
+_MOST_CHANGED = 0.2  # of all bits
+_SWEEPS, _CYCLES_TO_GROW = 14, 100  # later cycles are of mixed and growing length
 _THRESHOLD_SHARE = 0.6  # of the share of bits at which the groups of a random graph join up
 _WORK_PER_SWEEP = 40.0
 

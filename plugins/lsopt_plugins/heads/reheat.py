@@ -88,7 +88,7 @@ def _begin_round(p: lsopt.Fields, s: Any, spent: float) -> None:
     whole_budget = (p.work_done[0] - s.began_work[0]) / max(1e-15, spent - s.began[0])  # in work
     s.began_work[0], s.began[0] = p.work_done[0], spent
     s.rounds[0] += 1
-    if spent >= _LAST_MERGE:
+    if spent >= _LAST_MERGE or s.anneal_work[0] == _ENDLESS:
         s.stage[0], s.round_work[0], s.round_end[0] = REHEATING, _ENDLESS, _ENDLESS
         return
     reach = max(1.0, s.reheating.reach[0] / _USUAL_REACH)
@@ -98,7 +98,9 @@ def _begin_round(p: lsopt.Fields, s: Any, spent: float) -> None:
     if length > longest or spent + length / whole_budget > _TRIAL_SHARE:
         left = (_LAST_MERGE - spent) * whole_budget
         rounds_left = math.floor(min(left / longest + 0.5, _MANY))
-        length = min(left / rounds_left, 2 * longest) if rounds_left > 1 else _ENDLESS
+        length = min(left / rounds_left, 2 * longest) if rounds_left > 1 else 0.0
     lsopt.queue_restart(p)
-    s.stage[0], s.anneal_work[0], s.round_work[0] = RESTARTING, length / stretch, length
-    s.anneal_end[0], s.round_end[0] = spent + (_LAST_MERGE - spent) / stretch, _LAST_MERGE
+    s.stage[0], s.round_work[0], s.round_end[0] = RESTARTING, length, _LAST_MERGE
+    # The last anneal is fitted to the budget, and is merged at once: all reheats then go to the best.
+    s.anneal_work[0] = length / stretch if length else _ENDLESS
+    s.anneal_end[0] = spent + (_LAST_MERGE - spent) / stretch
