@@ -54,7 +54,7 @@ def main() -> int:
             f"{objective:,.0f}",
         )
         failed |= outside >= 2 or run.gigabytes >= 1
-    print("\nThe time outside the search includes importing Numba. The memory includes the caller's matrix.")
+    print("\nThe time outside the search includes loading the plugins. The memory includes the caller's matrix.")
     return failed
 
 

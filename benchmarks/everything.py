@@ -39,8 +39,6 @@ def step_cost(problem: str, n: int, trains: bool, **method: str) -> float:
     """Microseconds per step, with the trainer's updates if it `trains`."""
     spec, steps = sized(problem, n), min(2 * n, 1000)
     episodes = max(2, 4_000_000 // (steps * (n + 32)))
-    if "lookahead" in str(method):  # its steps are quadratic
-        steps = min(steps, 200_000 // n)
     if trains:
         budget = {"generations": 2, "batch": episodes, "train_instances": 4}
         cost = lsopt.run(spec, steps=steps, **budget, **FEW, **method).train
@@ -61,7 +59,7 @@ def fixed(search: type[lsopt.LocalSearch]) -> str:
 
 def plugin_cases() -> Iterator[tuple[str, dict[str, Any]]]:
     of, tabu = lsopt.installed().of, {"search": "tabu:tenure=3"}
-    for name in of(lsopt.BitProblem):
+    for name in ("maxcut", "maxsat", "nk", "pubo", "qubo"):  # those whose option n is the number of bits
         yield f"problem {name}, under tabu", {"problem": name, **tabu}
     for k in (1, 8, 12):
         yield f"problem nk, K={k}, under tabu", {"problem": f"nk:n={{n}},k={k}", **tabu}
@@ -131,7 +129,7 @@ COMMANDS = (
     "--help",
     "plugins list",
     "generate --problem maxcut:n={n} --count 1 --out {n} --force",
-    "solve {n}/{file} --steps 100N --out {n}.json --force",
+    "solve {n}/{file} --work 1e6 --out {n}.json --force",
     "score {n}/{file} {n}.json",
     "eval general --test {n} --restarts 2",
     "run --problem nk:n={n},k=4 --generations 2 --batch 4 {few} --record 1 --out {n}.h5 --force",

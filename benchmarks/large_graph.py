@@ -1,6 +1,6 @@
 """Run `lsopt solve` on random graphs of up to a million nodes and five million edges.
 
-Prints a Markdown table. The exit code is 1 if a run takes 2 GB or misses its time limit by a tenth.
+Prints a Markdown table. The exit code is 1 if a run takes 1 GB or misses its time limit by a tenth.
 """
 
 import argparse
@@ -28,8 +28,8 @@ def main() -> int:
     header("Nodes", "Edges", "Reading", f"Search of {limit:g} s", "Whole command", "Peak memory", "Edges cut")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "claims.txt"
-        path.write_text("2 1\n1 2 1\n")
-        measured(*LSOPT, "solve", path)  # compile
+        made = measured(*LSOPT, "generate", "--problem", "maxcut:n=1000", "--out", folder, "--json")
+        measured(*LSOPT, "solve", made.json["files"][0], "--time-limit", 0.5)  # compile
         path.write_text("4000000000 1\n1 2 1\n")
         refusal = measured(*LSOPT, "solve", path, code=2).seconds
         for nodes in arguments.nodes:
@@ -44,7 +44,7 @@ def main() -> int:
             seconds = (f"{value:.2f} s" for value in (reading, report["seconds"], whole))
             cut = report["objective"] / (5 * nodes)
             row(f"{nodes:,}", f"{5 * nodes:,}", *seconds, f"{memory:.2f} GB", f"{cut:.2%}")
-            failed |= memory >= 2 or abs(report["seconds"] / limit - 1) > 0.1
+            failed |= memory >= 1 or abs(report["seconds"] / limit - 1) > 0.1
     print(f"\nA header of four billion nodes was refused in {refusal:.2f} s.")
     return failed
 
