@@ -105,3 +105,4 @@ from .suites.folder import Outcome as Outcome
 from .suites.folder import Report as Report
 
 __version__: str
+from .interfaces.reduction import Reduction as Reduction

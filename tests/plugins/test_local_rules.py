@@ -83,9 +83,9 @@ def test_reheating_finds_the_optimum_under_any_counted_budget(problem, budget):
 
 
 def test_reheating_beats_one_anneal_on_a_grid():
-    found = make("maxcut:n=3000,degree=4,graph=torus,weights=signed")
-    once, reheated = (roll(found, head, Budget(work=2e7)).scores for head in ("sweep", "reheat"))
-    assert (reheated > once + 4).all()
+    found = make("maxcut:n=10000,degree=4,graph=torus,weights=signed")
+    once, reheated = (roll(found, head, Budget(work=1e8)).scores for head in ("sweep", "reheat"))
+    assert (reheated > once + 10).all()
 
 
 def test_the_work_per_bit_does_not_grow_with_the_instance():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lsopt
+from lsopt.results.naming import resolved
 from support import names
 
 SHIPPED = [lsopt.create(lsopt.ShippedPolicy, name) for name in names(lsopt.ShippedPolicy)]
@@ -12,9 +13,10 @@ SHIPPED = [lsopt.create(lsopt.ShippedPolicy, name) for name in names(lsopt.Shipp
 @pytest.mark.parametrize("policy", SHIPPED, ids=lambda policy: policy.name)
 def test_the_command_describes_the_shipped_file(policy, cli):
     stored = lsopt.load(policy.path)
-    brief = ["--generations=1", "--train-instances=6", "--validation-instances=6", "--test-instances=6"]
-    settings = cli(*policy.command.split()[1:], *brief, "--json")["settings"]
-    differing = {key for key in settings | stored.settings if settings.get(key) != stored.settings.get(key)}
+    brief = ["--generations=1", "--train-instances=10", "--validation-instances=10", "--test-instances=10"]
+    now = resolved(cli(*policy.command.split()[1:], *brief, "--json")["settings"])
+    then = resolved(dict(stored.settings))  # with the options that plugins have gained since
+    differing = {key for key in now | then if now.get(key) != then.get(key)}
     assert differing == {"generations", "train_instances", "validation_instances", "test_instances"}
     assert (stored.status, stored.overlap) == ("complete", 0)
 

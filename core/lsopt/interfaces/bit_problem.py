@@ -11,6 +11,7 @@ from lsopt.fields import Fields
 from lsopt.interfaces.exact_solver import ExactSolver
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance, Problem, State
+from lsopt.interfaces.reduction import Reduction
 from lsopt.interfaces.structure import Structure
 from lsopt.primitives import below
 
@@ -122,6 +123,18 @@ class BitProblem(Problem):
             Specs of searches or shipped policies, the likeliest first. With none, the default applies.
         """
         return ()
+
+    def reduced(self, instance: Instance, work: float) -> Reduction | None:
+        """Offer a smaller instance with the same optimum, for the default search of `solve`.
+
+        Args:
+            instance: An instance that this problem built.
+            work: About how many nanoseconds it may take.
+
+        Returns:
+            The reduction, or None.
+        """
+        return None
 
     def exact_solver(self, instance: Instance) -> ExactSolver | None:
         """Offer a complete solver, which takes turns with the default search of `solve`.

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,17 @@ from lsopt.data.instances import Instances
 from lsopt.data.sources import Source
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
+from lsopt.interfaces.problem import Instance
 from lsopt.learning.trained import Trained
 from lsopt.solving.archive import Archive
 from lsopt.solving.incumbent import Incumbent
-from lsopt.solving.rounds import Rounds
+from lsopt.solving.rounds import Rounds, rough_work
 from lsopt.solving.schedule import spend_budget
 from lsopt.solving.solution import Exact, Solution
 from lsopt.solving.solvers import Solver, default_solvers
 
 _ENUMERATION_SECONDS = 2.0  # at most, unless a shorter time limit was asked for
+_REDUCING_SHARE, _SHORTEST_SEARCH = 0.15, 1e-4  # of the budget, and the seconds that are left at least
 _BITS_PER_SECOND, _SHORTEST_DEFAULT, _LONGEST_DEFAULT = 100, 0.2, 10.0
 
 
@@ -35,6 +37,8 @@ class Job:
     target: Exact | None = None
     interrupted: Callable[[], object] = lambda: False
     improved: Callable[[Solution], None] | None = None
+    whole: Instance | None = None
+    """The instance of which this one is a reduction. It names the solvers."""
     _announced: tuple[int, Exact] | None = None
 
     @functools.cached_property
@@ -45,11 +49,18 @@ class Job:
     def solvers(self) -> list[Solver]:
         if self.trained:
             return [Solver.of(self.trained, self.instances, self.method)]
-        return default_solvers(self.instances)
+        return default_solvers(self.instances, self.whole or self.source.instance)
 
     def solve(self, budget: Budget, seed: int, start: np.ndarray | None = None, count: int = 1) -> Solution:
         """The best solution, with up to `count - 1` others. It is never worse than `start`."""
-        return self._enumerated(budget, seed, count) or self._searched(budget, seed, start, count)
+        if enumerated := self._enumerated(budget, seed, count):
+            return enumerated
+        if budget == Budget():
+            seconds = self.source.instance.size / _BITS_PER_SECOND
+            budget = Budget(seconds=min(_LONGEST_DEFAULT, max(_SHORTEST_DEFAULT, seconds)))
+        may_reduce = not self.trained and self.whole is None and count == 1
+        reduced = self._reduced(budget, seed, start) if may_reduce else None
+        return reduced or self._searched(budget, seed, start, count)
 
     def announce(self, solution: Solution) -> None:
         """Give a solution to `improved`, if its worth is new."""
@@ -57,11 +68,25 @@ class Job:
             self._announced = solution.rank
             self.improved(solution.described(self.source))
 
+    def _reduced(self, budget: Budget, seed: int, start: np.ndarray | None) -> Solution | None:
+        """Solve the smaller instance that the problem offers, if any. Making it counts as searching."""
+        instance, began = self.source.instance, self.device.clock()
+        reduction = instance.problem.reduced(instance, _REDUCING_SHARE * rough_work(budget, self.instances))
+        if reduction is None:
+            return None
+        spent = self.device.clock() - began
+
+        def expanded(found: Solution) -> Solution:
+            return replace(found, bits=reduction.expand(found.bits), seconds=spent + found.seconds)
+
+        smaller = replace(self, source=replace(self.source, instance=reduction.instance), whole=instance)
+        smaller.improved = self.improved and (lambda found: self.announce(expanded(found)))
+        left = replace(budget, seconds=budget.seconds and max(_SHORTEST_SEARCH, budget.seconds - spent))
+        best = expanded(smaller.solve(left, seed, None if start is None else start[reduction.kept]))
+        return replace(best, exact=Solution.of(instance, best.bits).exact)
+
     def _searched(self, budget: Budget, seed: int, start: np.ndarray | None, count: int) -> Solution:
         instance = self.source.instance
-        if budget == Budget():
-            seconds = instance.size / _BITS_PER_SECOND
-            budget = Budget(seconds=min(_LONGEST_DEFAULT, max(_SHORTEST_DEFAULT, seconds)))
         report = self.announce if self.improved else None
         incumbent = Incumbent(instance, self.device, budget.seconds, self.target, self.interrupted, report)
         archive = Archive(count, instance.size, self.device) if count > 1 else None

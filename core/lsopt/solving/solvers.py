@@ -17,6 +17,7 @@ from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import evaluator_for
 from lsopt.interfaces.agent import Agent
 from lsopt.interfaces.plugin import parse_spec
+from lsopt.interfaces.problem import Instance
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.shipped_policy import ShippedPolicy
 from lsopt.interfaces.sweeping import SweepingHead
@@ -62,9 +63,8 @@ class Solver:
         return evaluator
 
 
-def default_solvers(instances: Instances) -> list[Solver]:
-    """Those that the problem names for this instance, or else the default search."""
-    instance = instances[0]
+def default_solvers(instances: Instances, instance: Instance) -> list[Solver]:
+    """Those that the problem names for `instance`, or else the default search, ready for `instances`."""
     if names := instance.problem.solvers(instance):
         return [Solver.of(_installed_method(name), instances, name) for name in names]
     return [usual_solver(instances)]

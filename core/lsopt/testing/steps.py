@@ -16,7 +16,7 @@ from lsopt.interfaces.sweeping import MAX_BLOCK, NO_SWEEP
 from lsopt.primitives import QUEUED, STAY
 from lsopt.testing.subject import NotApplicable, Subject, require
 
-_STEPS = 12
+_STEPS = 48  # a few sweeps of a local policy
 
 
 def _watched(part: Any, **watchers: Callable[..., Any]) -> Any:

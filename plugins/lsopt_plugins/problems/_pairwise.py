@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins.models import Graph
-from lsopt_plugins.problems import _dense, _sparse
+from lsopt_plugins.models import Graph, Quadratic, Weights
+from lsopt_plugins.problems import _dense, _elimination, _sparse
+
+_WORTH_REDUCING = 0.1  # the share of bits with few neighbours
 
 
 class PairwiseProblem(_sparse.SparseProblem):
@@ -23,7 +25,7 @@ class PairwiseProblem(_sparse.SparseProblem):
     ) -> lsopt.Instance:
         """The instance with these integer coefficients, and the other `fields` of an Instance."""
         n = len(linear)
-        ends, couplings = _merged(pairs, couplings, n)
+        ends, couplings = _sparse.merged(pairs, couplings, n)
         order, starts = _sparse.grouped(ends.ravel(), n)
         both = np.tile(couplings, 2)
         gain_type = _sparse.gain_type(np.abs(linear) + _sparse.sums(ends.ravel(), np.abs(both), n))
@@ -37,6 +39,24 @@ class PairwiseProblem(_sparse.SparseProblem):
             "ceiling": np.int64(ceiling),
         }
         return lsopt.Instance(n, data, gain_type, gain_scale=_sparse.gain_scale(mean_square), **fields)
+
+    def reduced(self, instance: lsopt.Instance, work: float) -> lsopt.Reduction | None:
+        data, weights = instance.data, getattr(instance.model, "weights", None)
+        is_exact = weights is not None and weights.exact and instance.unit == 1 / weights.denominator
+        loose = np.mean(np.diff(data["starts"]) <= _elimination.MOST_NEIGHBOURS)
+        if not (is_exact and self.name in ("maxcut", "qubo") and loose >= _WORTH_REDUCING):
+            return None
+        owners = _sparse.rows_of(data["starts"])
+        once = owners < data["neighbours"]
+        ends = np.stack([owners[once], data["neighbours"][once]])
+        linear, couplings = data["linear"].astype(np.int64), data["couplings"][once].astype(np.int64)
+        elimination = _elimination.Elimination(linear, ends, couplings, np.ones(instance.size, bool))
+        elimination.run(work)
+        if not elimination.passes:
+            return None
+        smaller = lsopt.create(lsopt.Problem, "qubo").instance(_rest(elimination, instance), instance.sense)
+        smaller.data["ceiling"] = min(smaller.data["ceiling"], data["ceiling"] - elimination.constant)
+        return lsopt.Reduction(smaller, np.flatnonzero(elimination.is_kept), elimination.expand)
 
     def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
         starts, squares = instance.data["starts"], np.square(instance.data["couplings"], dtype=np.float32)
@@ -69,12 +89,11 @@ class PairwiseProblem(_sparse.SparseProblem):
             p.pairs[j * p.stride + i] = p.pairs[i * p.stride + j] = -p.pairs[i * p.stride + j]
 
 
-def _merged(pairs: np.ndarray, couplings: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair once, as [2, m] in order, with its total coupling. Pairs that total zero are dropped."""
-    first, second = pairs.T
-    keys = np.minimum(first, second).astype(np.int64) * n + np.maximum(first, second)
-    order = np.argsort(keys)
-    keys = keys[order]
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    totals = np.add.reduceat(couplings[order], firsts)
-    return np.array(np.divmod(keys[firsts[totals != 0]], n), np.int32), totals[totals != 0]
+def _rest(elimination: _elimination.Elimination, whole: lsopt.Instance) -> Quadratic:
+    """The model over the kept bits, in the convention of the whole instance."""
+    is_kept, sign = elimination.is_kept, 1 if whole.sense == "max" else -1
+    size, places = int(is_kept.sum()), np.cumsum(is_kept) - 1
+    entries = np.concatenate([np.arange(size).repeat(2).reshape(-1, 2), places[elimination.ends.T]])
+    values = sign * np.concatenate([elimination.linear[is_kept], elimination.couplings])
+    offset = whole.model.objective(elimination.expand(np.zeros(size, np.int8)))
+    return Quadratic(size, entries, Weights(values, whole.model.weights.denominator), offset)

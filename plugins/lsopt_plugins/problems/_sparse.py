@@ -99,6 +99,17 @@ def grouped(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return packed.astype(np.int32), starts_of(np.bincount(keys, minlength=count))
 
 
+def merged(pairs: np.ndarray, couplings: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair once, as [2, m] in order, with its total coupling. Pairs that total zero are dropped."""
+    first, second = pairs.T
+    keys = np.minimum(first, second).astype(np.int64) * n + np.maximum(first, second)
+    order = np.argsort(keys)
+    keys = keys[order]
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    totals = np.add.reduceat(couplings[order], firsts)
+    return np.array(np.divmod(keys[firsts[totals != 0]], n), np.int32), totals[totals != 0]
+
+
 def starts_of(lengths: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
