@@ -18,9 +18,9 @@ HAND_SET: Table = {
 """From the papers' advice, before any training."""
 LEARNED: Table = {
     "unweighted": (0.0596, 0.121, 4.78, 135, 0.573, 1, 0.0007, 1000),
-    "weighted": (0.0872, 0.347, 44.6, 145, 0.0309, 1, 0.0007, 1000),
+    "weighted": (0.026, 1.18, 76.5, 35.1, 0.0322, 1, 0.0007, 1000),
     "unweighted partial": (0.001, 5, 1, 50, 0.08, 1, 0.0007, 1000),
-    "weighted partial": (0.000402, 3.27, 0.703, 11.7, 0.532, 1.92, 0.00287, 1000),
+    "weighted partial": (0.0027, 0.292, 1.01, 43.6, 0.573, 0.88, 0.000314, 1000),
 }
 """From benchmarks/learn_clause_weighting.py, which keeps a row that training does not beat."""
 TABLES = {"learned": LEARNED, "hand-set": HAND_SET}
