@@ -12,7 +12,7 @@ from lsopt_plugins.heads.sweep import Sweep
 RESTARTING, ANNEALING, DESCENDING, REHEATING, MERGING = range(5)
 
 _FIRST_ROUND = 150.0  # work per bit
-_LONGEST_ROUND = 20.0  # work per bit and bit: past this, several anneals do better than one
+_LONGEST_ROUND = 8.0  # work per bit and bit: past this, several anneals do better than one
 _TRIAL_SHARE = 0.1  # of the budget, for rounds of doubling length, which give good answers early
 _LATE_SHARE = 0.05  # of the work so far: in very long searches, anneals go on growing
 _LEAST_REHEATING, _MOST_REHEATING = 0.35, 3.0  # the work of a round's reheats over that of its anneal
