@@ -1,7 +1,8 @@
 """Short reheats of a good solution, each keeping only the groups of changed bits that are no worse.
 
 This is the thermal cycling of Möbius et al. (1999). The heat follows the size of the groups: too little
-changes nothing, and too much melts them into one, which is then seldom better.
+changes nothing, and too much melts them into one, which is then seldom better. Where strong linear terms
+hold most bits, groups stay small at any heat and the heat runs high, so every other cycle is milder.
 """
 
 import math
@@ -16,8 +17,9 @@ from lsopt_plugins import noise
 IDLE, WARM, DESCENDING, MERGING = range(4)
 _FIRST_HEAT, _LEAST_HEAT, _MOST_HEAT = 0.35, 1e-6, 4.0  # in spreads of a bit's gain
 _HEAT_STEP, _EARLY_HEAT_STEP = 0.04, 0.5  # in the logarithm; the second falls with each cycle
+_MILDEST, _GRID_REACH = 0.25, 0.18  # the least share of the heat; from this reach on, no cycle is mild
 _LAST_HEAT_SHARE = 0.2
-_GROUP_EXPONENT = 0.65  # the largest group should have about N to this power bits
+_GROUP_EXPONENT = 0.55  # the largest group should have about N to this power bits
 _MOST_CHANGED = 0.2  # of all bits
 _SWEEPS, _CYCLES_TO_GROW = 14, 100  # later cycles are of mixed and growing length
 _THRESHOLD_SHARE = 0.6  # of the share of bits at which the groups of a random graph join up
@@ -27,7 +29,7 @@ _WORK_PER_SWEEP = 40.0
 def state(shape: lsopt.Shape) -> lsopt.State:
     """`reach` is the share of the bits that can change at once in groups that stay apart."""
     counts = dict.fromkeys(("stage", "cycles", "sweeps_left", "sweeps", "cursor", "settled"), (np.int64, 1))
-    reals = dict.fromkeys(("heat", "temperature", "reach"), (np.float32, 1))
+    reals = dict.fromkeys(("heat", "heat_share", "temperature", "reach"), (np.float32, 1))
     return {**counts, **reals, "noise": noise.state(shape), "merger": lsopt.Merger.state(shape)}
 
 
@@ -49,6 +51,8 @@ def begin(p: lsopt.Fields, s: Any) -> None:
     growth = (1 + s.cycles[0] / _CYCLES_TO_GROW) ** (lsopt.uniform(p) / 2)
     s.sweeps[0] = s.sweeps_left[0] = int(_SWEEPS * growth)
     s.stage[0], s.cursor[0] = WARM, p.n
+    is_mild = s.cycles[0] % 2 == 0 and s.reach[0] < _GRID_REACH
+    s.heat_share[0] = _MILDEST ** lsopt.uniform(p) if is_mild else 1
 
 
 def step(p: lsopt.Fields, s: Any, block: Any) -> bool:
@@ -65,7 +69,8 @@ def step(p: lsopt.Fields, s: Any, block: Any) -> bool:
         lsopt.Merger.begin(p, s.merger, False)
     if lsopt.Merger.step(p, s.merger):
         return True
-    _adapt(p, s)
+    if s.heat_share[0] == 1:
+        _adapt(p, s)
     s.stage[0] = IDLE
     return False
 
@@ -98,7 +103,7 @@ def _begin_sweep(p: lsopt.Fields, s: Any) -> bool:
     if not s.sweeps_left[0]:
         return False
     left = s.sweeps_left[0] / s.sweeps[0]
-    s.temperature[0] = s.heat[0] * (_LAST_HEAT_SHARE + (1 - _LAST_HEAT_SHARE) * left)
+    s.temperature[0] = s.heat[0] * s.heat_share[0] * (_LAST_HEAT_SHARE + (1 - _LAST_HEAT_SHARE) * left)
     s.sweeps_left[0] -= 1
     s.cursor[0] = 0
     noise.begin_sweep(p, s.noise)
