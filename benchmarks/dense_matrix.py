@@ -54,9 +54,7 @@ def main() -> int:
             f"{objective:,.0f}",
         )
         failed |= outside >= 2 or run.gigabytes >= 1
-    print(
-        "\nThe times include loading the plugins, and the memory the caller's matrix."
-    )
+    print("\nThe times include loading the plugins, and the memory the caller's matrix.")
     return failed
 
 

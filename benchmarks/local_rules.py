@@ -1,10 +1,11 @@
-"""The shipped local rules, with no reheating, against tuned searches at equal seconds on one thread.
+"""The shipped local rules against tuned searches at equal seconds on one thread.
 
 All methods meet the same generated test instances and starts. Each search is tuned on the family's training
-instances, for each time limit. Prints Markdown tables.
+instances, for each time limit. On graphs the rule runs with no reheating. Prints Markdown tables.
 """
 
 import argparse
+import itertools
 import statistics
 
 import numpy as np
@@ -25,9 +26,12 @@ GRAPHS = (
 )
 GRAPH_SECONDS, MULTIPLES = 0.005, (1, 2, 4, 8)
 NK_SECONDS = {64: 0.001, 256: 0.004}
+STUDENT_T = 1.984  # for 95%, on 100 instances
 
 
-def scores(method: str, problem: str, seconds: float, instances: int, starts: int) -> np.ndarray:
+def scores(
+    method: str | lsopt.Result, problem: str, seconds: float, instances: int, starts: int
+) -> np.ndarray:
     """[instance, start]"""
     budget = {"time_limit": seconds, "test_instances": instances, "restarts": starts}
     return lsopt.evaluate(method, problem, threads=1, **budget).scores[0]
@@ -47,19 +51,18 @@ def on_graphs() -> None:
 
 
 def on_nk() -> None:
-    header("N", "K", "Rule's time", "Score", "Lead over tabu", "Lead over annealing")
-    for n, seconds in NK_SECONDS.items():
-        for k in (8, 4, 2):
-            problem = f"nk:n={n},k={k}"
-            rivals = [scores(search, problem, seconds, 100, 10) for search in ("tabu", "annealing")]
-            for share in (1, 0.5):
-                rule = scores("nk-rule", problem, share * seconds, 100, 10)
-                leads = (lsopt.Estimate.of(rule - rival) for rival in rivals)
-                # Student's t for 100 instances
-                texts = (f"{lead.mean:+.4f} ± {1.984 * lead.stderr:.4f}" for lead in leads)
-                row(
-                    n, k, f"{1000 * share * seconds:g} of {1000 * seconds:g} ms", f"{rule.mean():.4f}", *texts
-                )
+    header("N", "K", "Head", "Rule's time", "Score", "Lead over tabu", "Lead over annealing")
+    for (n, seconds), k in itertools.product(NK_SECONDS.items(), (8, 4, 2)):
+        problem = f"nk:n={n},k={k}"
+        rivals = [scores(search, problem, seconds, 100, 10) for search in ("tabu", "annealing")]
+        for head, share in itertools.product(("sweep", "reheat"), (1, 0.5)):
+            policy = lsopt.load(lsopt.create(lsopt.ShippedPolicy, "nk-rule").path)
+            policy.settings |= {"head": head}
+            rule = scores(policy, problem, share * seconds, 100, 10)
+            leads = (lsopt.Estimate.of(rule - rival) for rival in rivals)
+            texts = (f"{lead.mean:+.4f} ± {STUDENT_T * lead.stderr:.4f}" for lead in leads)
+            time = f"{1000 * share * seconds:g} of {1000 * seconds:g} ms"
+            row(n, k, f"`{head}`", time, f"{rule.mean():.4f}", *texts)
 
 
 if __name__ == "__main__":

@@ -88,6 +88,19 @@ def test_reheating_beats_one_anneal_on_a_grid():
     assert (reheated > once + 10).all()
 
 
+@pytest.mark.parametrize("spec", ["qubo:n=5000,density=0.006", "pubo:n=3000,order=3"])
+def test_the_default_solver_is_no_worse_than_annealing_away_from_graphs(spec):
+    problem, rng = lsopt.create(lsopt.Problem, spec), np.random.default_rng(0)
+    readings = [lsopt.Reading(problem.name, problem.generate(rng), "max", spec) for _ in range(4)]
+    default, annealed = (
+        sum(
+            lsopt.solve(reading, method=method, work=1e8, threads=1, seed=0).objective for reading in readings
+        )
+        for method in (None, "annealing")
+    )
+    assert default >= annealed
+
+
 def test_the_work_per_bit_does_not_grow_with_the_instance():
     small, large = (
         roll(make(f"maxcut:n={n}", 1), "sweep", Budget(evaluations=300 * n)) for n in (2000, 50_000)

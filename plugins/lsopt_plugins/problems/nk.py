@@ -6,7 +6,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.models import Landscape
-from lsopt_plugins.problems import _enumeration
+from lsopt_plugins.problems import _enumeration, _rugged
 
 MAX_TABLE_ENTRIES = 1 << 27
 _DECIMALS = 6
@@ -52,7 +52,7 @@ class NK(lsopt.BitProblem):
         return Landscape(np.sort((np.arange(n)[:, None] + ahead) % n, axis=1), tables)
 
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
-        return ("nk-rule", "tabu") if instance.size < _SMALL else ("nk-rule",)
+        return ("nk-rule", "tabu") if instance.size < _SMALL else (_rugged.rule_for(instance.size),)
 
     def build(self, model: Landscape, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         n, width = model.links.shape

@@ -4,7 +4,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.models import Polynomial
-from lsopt_plugins.problems import _sparse
+from lsopt_plugins.problems import _rugged, _sparse
 
 
 class PUBO(_sparse.SparseProblem):
@@ -35,7 +35,7 @@ class PUBO(_sparse.SparseProblem):
         return Polynomial(self.n, np.arange(count + 1) * self.order, variables, weights)
 
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
-        return ("nk-rule",)
+        return (_rugged.rule_for(instance.size),)
 
     def build(self, model: Polynomial, sense: lsopt.Sense | None = None) -> lsopt.Instance:
         sign = self.sign(model, sense)
