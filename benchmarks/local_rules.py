@@ -26,6 +26,8 @@ GRAPHS = (
 )
 GRAPH_SECONDS, MULTIPLES = 0.005, (1, 2, 4, 8)
 NK_SECONDS = {64: 0.001, 256: 0.004}
+TABU_SEARCHES = ("tabu", "tabu:tenure=3", "tabu:tenure=5")
+"""Tuning by the clock is noisy, so tabu search gets the best test score of these."""
 STUDENT_T = 1.984  # for 95%, on 100 instances
 
 
@@ -54,7 +56,8 @@ def on_nk() -> None:
     header("N", "K", "Head", "Rule's time", "Score", "Lead over tabu", "Lead over annealing")
     for (n, seconds), k in itertools.product(NK_SECONDS.items(), (8, 4, 2)):
         problem = f"nk:n={n},k={k}"
-        rivals = [scores(search, problem, seconds, 100, 10) for search in ("tabu", "annealing")]
+        tabu = max((scores(search, problem, seconds, 100, 10) for search in TABU_SEARCHES), key=np.mean)
+        rivals = tabu, scores("annealing", problem, seconds, 100, 10)
         for head, share in itertools.product(("sweep", "reheat"), (1, 0.5)):
             policy = lsopt.load(lsopt.create(lsopt.ShippedPolicy, "nk-rule").path)
             policy.settings |= {"head": head}
