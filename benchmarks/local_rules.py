@@ -7,6 +7,8 @@ instances, for each time limit. On graphs the rule runs with no reheating. Print
 import argparse
 import itertools
 import statistics
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
@@ -28,6 +30,7 @@ GRAPH_SECONDS, MULTIPLES = 0.005, (1, 2, 4, 8)
 NK_SECONDS = {64: 0.001, 256: 0.004}
 TABU_SEARCHES = ("tabu", "tabu:tenure=3", "tabu:tenure=5")
 """Tuning by the clock is noisy, so tabu search gets the best test score of these."""
+SPECIAL = "pubo:n=1000,order=5"
 STUDENT_T = 1.984  # for 95%, on 100 instances
 
 
@@ -68,7 +71,29 @@ def on_nk() -> None:
             row(n, k, f"`{head}`", time, f"{rule.mean():.4f}", *texts)
 
 
+def specialised() -> None:
+    """Fine-tune on 60 files, and solve 30 others as `lsopt solve` does."""
+    with tempfile.TemporaryDirectory() as folder:
+        mine, others = Path(folder, "mine"), Path(folder, "others")
+        lsopt.generate(SPECIAL, count=60, out=mine, split="train")
+        budget = {"work": 5e6, "generations": 80, "batch": 4}
+        rule = lsopt.run(train=mine, init="nk-rule", baseline=False, threads=1, **budget)
+        readings = [lsopt.read_file(path)[1][0] for path in lsopt.generate(SPECIAL, count=30, out=others)]
+    print(f"Training took {rule.train.seconds:.0f} s.")
+    header("Time limit", "The default", "The specialised rule", "Lower by")
+    for limit in (0.01, 0.2):
+        options = {"time_limit": limit, "threads": 1, "seed": 0}
+        default, special = (
+            np.array([[lsopt.solve(reading, method=method, **options).objective] for reading in readings])
+            for method in (None, rule)
+        )
+        lead = lsopt.Estimate.of(default - special)
+        means = (f"{objectives.mean():,.0f}" for objectives in (default, special))
+        row(f"{limit:g} s", *means, f"{lead.mean:,.0f} ± {lead.stderr:,.0f}")
+
+
 if __name__ == "__main__":
+    tables = {"graphs": on_graphs, "nk": on_nk, "specialised": specialised}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["graphs", "nk"])
-    on_graphs() if parser.parse_args().table == "graphs" else on_nk()
+    parser.add_argument("table", choices=tables)
+    tables[parser.parse_args().table]()

@@ -18,6 +18,10 @@ SECONDS, WCNF_SECONDS = 2.0, 10.0
 ROUNDING = Fraction(1, 10**9)  # of the decimals in the table
 
 
+def folder_of(row: dict[str, str]) -> str:
+    return row["file"].partition("/")[0]
+
+
 def solve_row(
     row: dict[str, str], data: Path, seed: int, threads: int | None
 ) -> tuple[lsopt.Solution, Fraction]:
@@ -49,10 +53,12 @@ def main() -> int:
     arguments = parser.parse_args()
     with (arguments.data / "best_known.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if arguments.only in row["file"]]
+    folders = [folder_of(row) for row in rows]
+    rows.sort(key=lambda row: folders.index(folder_of(row)))
     failures = []
     print("| Folder | Instances | At best known | Slowest of those | The others, and their gaps |")
     print("|---|--:|--:|--:|---|")
-    for folder, members in itertools.groupby(rows, lambda row: row["file"].partition("/")[0]):
+    for folder, members in itertools.groupby(rows, folder_of):
         seconds, misses = [], []
         for row in members:
             solution, short = solve_row(row, arguments.data, arguments.seed, arguments.threads)

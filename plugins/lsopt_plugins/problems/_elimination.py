@@ -28,7 +28,7 @@ class Stars:
     neighbours: np.ndarray
     couplings: np.ndarray
 
-    def only(self, chosen: np.ndarray) -> "Stars":
+    def only(self, chosen: np.ndarray | slice) -> "Stars":
         return Stars(*(array[chosen] for array in vars(self).values()))
 
     def polynomials(self) -> np.ndarray:
@@ -61,7 +61,7 @@ class Elimination:
             stars = self._removable()
             if len(stars.bits) < _LEAST_SHARE * left:
                 return
-            self._remove(self._unlinked(stars, rng).only(np.s_[: left - 1]))
+            self._remove(self._unlinked(stars, rng).only(slice(left - 1)))
 
     def expand(self, kept_bits: np.ndarray) -> np.ndarray:
         bits = np.zeros(len(self.linear), np.int8)
