@@ -60,6 +60,7 @@ def solve_with(monkeypatch):
     def solve(solvers, exact=None, **options):
         monkeypatch.setattr(MaxCut, "solvers", lambda self, instance: solvers)
         monkeypatch.setattr(MaxCut, "exact_solver", lambda self, instance: exact)
+        monkeypatch.setattr(MaxCut, "reduced", lambda self, instance, work: None)  # it would solve a ring
         return lsopt.solve(RING, device="debug", **options)
 
     return solve
