@@ -42,7 +42,7 @@ class PairwiseProblem(_sparse.SparseProblem):
 
     def reduced(self, instance: lsopt.Instance, work: float) -> lsopt.Reduction | None:
         data, weights = instance.data, getattr(instance.model, "weights", None)
-        is_exact = weights is not None and weights.exact and instance.unit == 1 / weights.denominator
+        is_exact = weights is not None and _sparse.is_unrounded(weights, instance)
         loose = np.mean(np.diff(data["starts"]) <= _elimination.MOST_NEIGHBOURS)
         if not (is_exact and self.name in ("maxcut", "qubo") and loose >= _WORTH_REDUCING):
             return None

@@ -64,6 +64,11 @@ def integers(weights: Weights, reach: int) -> tuple[np.ndarray, float]:
     return shifted(weights.values, shift), unit
 
 
+def is_unrounded(weights: Weights, instance: lsopt.Instance) -> bool:
+    """Whether the instance holds these weights exactly, so that its optimum is the model's."""
+    return weights.exact and instance.unit == 1 / weights.denominator
+
+
 def scaling(weights: Weights, reach: int) -> tuple[int | None, float]:
     """The power of two by which `integers` multiplies (None if the weights fit as they are), and its unit."""
     exponent = math.frexp(max((np.abs(block).max() for block in blocks(weights.values)), default=0))[1]

@@ -102,8 +102,7 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
         return ("clause-weighting",) if instance.model.hard.any() else ("clause-weighting", "annealing")
 
     def exact_solver(self, instance: lsopt.Instance) -> SatSolver:
-        weights = instance.model.weights
-        return SatSolver(instance, exact_weights=weights.exact and instance.unit == 1 / weights.denominator)
+        return SatSolver(instance, exact_weights=_sparse.is_unrounded(instance.model.weights, instance))
 
     def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
         starts, variables = instance.data["starts"], instance.data["literals"] >> 1
