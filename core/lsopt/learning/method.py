@@ -59,13 +59,14 @@ class Method:
         encoders = tuple(part(Encoder, spec) for spec in specs)
         return cls(chosen, encoders, part(Network, network), part(Head, head))
 
-    def check(self, instances: Instances) -> None:
-        """Raise InputError unless every part suits these instances."""
+    def check(self, instances: Instances) -> Agent:
+        """Raise InputError unless every part suits these instances. Return the agent that was checked."""
         for plugin in self.plugins:
             fitting(_kind_of(plugin), plugin, instances.problems)
         agent = self.agent(instances.shape)
         pairs.cheapest_form(agent, instances)
         agent.state(instances.shape)
+        return agent
 
     @property
     def plugins(self) -> list[Plugin]:

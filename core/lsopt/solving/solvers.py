@@ -42,14 +42,13 @@ class Solver:
         method = trained.method(instances.problems)
         if isinstance(method.head, SweepingHead):
             method = dataclasses.replace(method, head=method.head.for_solving())
-        method.check(instances)
+        agent = method.check(instances)
         if trained.search:
             label, params = method.label, np.asarray(trained.search.untuned(instances[0]), float)
         else:
             assert trained.result
             label = Path(named).name if isinstance(named, str | os.PathLike) else trained.result.name
             params = trained.result.best_run().weights
-        agent = method.agent(instances.shape)
         agent.check_parameters(params)
         return cls(label, agent, params, _code_key(method, instances))
 
