@@ -11,6 +11,7 @@ from lsopt.data.instances import Instances
 from lsopt.data.sources import Source
 from lsopt_plugins.models import DenseQuadratic, Graph, Quadratic, Weights
 from lsopt_plugins.problems._dense import DenseProblem
+from lsopt_plugins.problems.qubo import QUBO
 from lsopt_plugins.weights import exact_sum
 from sparse_models import WEIGHTS, irregular
 from support import agent_for, roll
@@ -114,6 +115,22 @@ def test_what_turns_out_dense_is_solved_dense():
         assert isinstance(Source.open(given).instance.problem, DenseProblem)
     for given in np.eye(128), np.ones((20, 20)):
         assert Source.open(given).instance.problem.name == "qubo"
+
+
+def test_a_subclass_is_recast_only_if_it_agrees():
+    class Own(QUBO):
+        pass
+
+    class Agreeing(QUBO):
+        name = "agreeing"
+
+        def may_recast(self, model):
+            return True
+
+    chain = Quadratic(50, np.arange(50).repeat(2)[1:-1].reshape(-1, 2), Weights(np.ones(49, np.int64)))
+    for problem, recast in (Own(), False), (Agreeing(), True):
+        assert isinstance(problem.instance_to_solve(dense("integers", 128)).problem, DenseProblem) == recast
+        assert (problem.reduced(problem.instance(chain), 1e9) is not None) == recast
 
 
 def test_penalties_are_told_from_plain_weights():

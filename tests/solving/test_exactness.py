@@ -73,3 +73,17 @@ def test_small_terms_count_beside_large_ones_in_a_search():
     found = lsopt.solve(lsopt.Reading("qubo", Quadratic(60, entries, weights), "min", ""), steps=1, threads=1)
     assert found.exact == 30 * Fraction(-1e-9)
     assert lsopt.solve({(0, 0): -1e-9, (1, 1): -9e-9, (0, 1): 1e12}).objective == -9e-9
+
+
+def test_a_named_method_and_short_reads_get_the_descent_where_weights_are_rounded(tmp_path):
+    path = tmp_path / "wide.wcnf"
+    path.write_text(f"h 2 0\n{2**62} 2 0\n1 1 0\n5 -1 0\n")  # rounded, both small weights are 1
+    options = {"method": "clause-weighting", "steps": 20, "device": "debug"}
+    assert {lsopt.solve(path, seed=seed, **options).objective for seed in range(12)} == {1}
+    assert lsopt.sample(path, 12, **options).bits.tolist() == [[0, 1]] * 12
+
+
+@pytest.mark.parametrize(("small", "descends"), [(1, False), (1 / 3, False), (1e-30, True)])
+def test_a_named_method_is_left_alone_where_rounding_hides_nothing(small, descends):
+    found = lsopt.solve(np.diag([1] + [small] * 29), "tabu", steps=1, start=np.ones(30), device="debug")
+    assert found.bits.sum() == (0 if descends else 29)

@@ -160,6 +160,17 @@ class BitProblem(Problem):
         """
         return None
 
+    def loses_precision(self, instance: Instance) -> bool:
+        """Say whether kernels may take a worse solution for a better one, as when weights are rounded.
+
+        Args:
+            instance: An instance that this problem built.
+
+        Returns:
+            If True, `polished` also finishes a method that the user named, and each read of `sample`.
+        """
+        return False
+
     def polished(self, instance: Instance, bits: np.ndarray) -> np.ndarray:
         """Finish the best solution of `solve`. Where kernels see rounded weights, descend exactly here.
 

@@ -98,7 +98,8 @@ class Job:
         exact = None if self.trained else instance.problem.exact_solver(instance)
         spend_budget(rounds, self.solvers, exact, None if start is None else start[None])
         facts = {"seconds": incumbent.seconds, "steps": rounds.steps, "stopped": incumbent.stopped}
-        if not self.trained and incumbent.stopped != "bound":
+        # A named method shows what it can do alone, unless it could not tell which solution is better.
+        if incumbent.stopped != "bound" and (not self.trained or instance.problem.loses_precision(instance)):
             polished = instance.problem.polished(instance, incumbent.best().bits)
             if (polished != incumbent.best().bits).any():
                 incumbent.offer(polished)

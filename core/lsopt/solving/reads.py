@@ -81,6 +81,7 @@ class _Batches:
         self._evaluators = [solver.evaluator(job.instances, job.device) for solver in self._solvers]
         self._at_once = job.device.workers * job.device.slots(reads, 64 * job.source.instance.size)
         self._work_per_second = WORK_PER_SECOND
+        self._needs_polish = job.source.instance.problem.loses_precision(job.source.instance)
         self._began = job.device.clock()
 
     def run(self) -> Samples:
@@ -88,9 +89,9 @@ class _Batches:
         trial = min(math.ceil(_TRIAL_SHARE * self._reads), self._batch_size(0))
         trials = [self._batch(solver, 0, trial) for solver in range(len(self._solvers))]
         leader = int(np.argmax([rollouts.scores.mean() for rollouts in trials]))
-        found, done = [job.device.get(trials[leader].kept["bits"])], trial
+        found, done = [self._solutions(trials[leader])], trial
         while done < self._reads and not job.interrupted():
-            found.append(job.device.get(self._batch(leader, done, self._batch_size(done)).kept["bits"]))
+            found.append(self._solutions(self._batch(leader, done, self._batch_size(done))))
             done += len(found[-1])
         bits, seconds = np.concatenate(found), job.device.clock() - self._began
         if self._starts is not None:
@@ -124,6 +125,12 @@ class _Batches:
         turns = math.ceil(count / self._at_once)
         self._work_per_second = turns * max(1.0, rollouts.work.mean()) / max(rollouts.seconds, 1e-9)
         return rollouts
+
+    def _solutions(self, rollouts: Rollouts) -> np.ndarray:
+        bits, instance = self._job.device.get(rollouts.kept["bits"]), self._job.source.instance
+        if self._needs_polish:
+            return np.array([instance.problem.polished(instance, row) for row in bits])
+        return bits
 
     def _keep_better_starts(self, bits: np.ndarray, starts: np.ndarray) -> None:
         """The searches saw rounded weights, so the exact objective has the last word."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import lsopt
-from lsopt_plugins.models import Graph, Quadratic, Weights
+from lsopt_plugins.models import Quadratic, Weights
 from lsopt_plugins.problems import _dense, _elimination, _sparse
 
 _WORTH_REDUCING = 0.1  # the share of bits with few neighbours
@@ -14,9 +14,15 @@ _WORTH_REDUCING = 0.1  # the share of bits with few neighbours
 class PairwiseProblem(_sparse.SparseProblem):
     """Maximises Σ linear[i]·x[i] + Σ coupling·x[i]·x[j] over bits. A flip costs the variable's degree."""
 
+    def may_recast(self, model: Any) -> bool:
+        """Whether `solve` may search this model in another form: as a matrix, or without some of its bits.
+
+        Those forms bypass this class, so one that builds, flips or scores in its own way must say no.
+        """
+        return False
+
     def instance_to_solve(self, model: Any, sense: lsopt.Sense | None = None) -> lsopt.Instance:
-        # A subclass of another name may search or score in its own way.
-        if self.name == ("maxcut" if isinstance(model, Graph) else "qubo") and _dense.suits(model):
+        if self.may_recast(model) and _dense.suits(model):
             return _dense.DenseProblem().instance(model, sense or self.sense)
         return self.instance(model, sense)
 
@@ -41,10 +47,11 @@ class PairwiseProblem(_sparse.SparseProblem):
         return lsopt.Instance(n, data, gain_type, gain_scale=_sparse.gain_scale(mean_square), **fields)
 
     def reduced(self, instance: lsopt.Instance, work: float) -> lsopt.Reduction | None:
-        data, weights = instance.data, getattr(instance.model, "weights", None)
-        is_exact = weights is not None and _sparse.is_unrounded(weights, instance)
-        loose = np.mean(np.diff(data["starts"]) <= _elimination.MOST_NEIGHBOURS)
-        if not (is_exact and self.name in ("maxcut", "qubo") and loose >= _WORTH_REDUCING):
+        if not (self.may_recast(instance.model) and _sparse.is_unrounded(instance.model.weights, instance)):
+            return None
+        data = instance.data
+        loose = np.count_nonzero(np.diff(data["starts"]) <= _elimination.MOST_NEIGHBOURS)
+        if loose / instance.size < _WORTH_REDUCING or work < _elimination.work_of_a_pass(instance.size, 0):
             return None
         owners = _sparse.rows_of(data["starts"])
         once = owners < data["neighbours"]

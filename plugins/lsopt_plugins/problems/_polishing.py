@@ -6,6 +6,7 @@ import numpy as np
 
 import lsopt
 from lsopt_plugins.problems._terms import Digits, Terms
+from lsopt_plugins.weights import blocks
 
 _USUAL_EFFORT = 200_000  # entries read, in all: a few milliseconds
 _WIDE_EFFORT = 200_000_000  # likewise, where the search could not tell the small weights apart
@@ -52,10 +53,17 @@ def _apart(terms: Terms, improving: np.ndarray) -> np.ndarray:
     return chosen
 
 
+def is_wide(weights: np.ndarray) -> bool:
+    """Whether the smallest weights keep few of their digits, or none, when all are rounded together."""
+    total, smallest = 0.0, np.inf
+    for block in blocks(weights):
+        sizes = np.abs(block, dtype=np.float64)
+        total, smallest = total + (sizes / _WIDE).sum(), sizes.min(where=sizes > 0, initial=smallest)
+    return bool(total > smallest)
+
+
 def _effort(weights: np.ndarray) -> int:
     """How many entries a descent may read. On a large instance, more would overrun the time limit."""
     if len(weights) > _WIDE_EFFORT // _FEWEST_PASSES:
         return 0
-    sizes = np.abs(weights.astype(np.float64))
-    smallest = sizes.min(where=sizes > 0, initial=np.inf)
-    return _WIDE_EFFORT if (sizes / _WIDE).sum() > smallest else _USUAL_EFFORT
+    return _WIDE_EFFORT if is_wide(weights) else _USUAL_EFFORT

@@ -41,6 +41,11 @@ class SparseProblem(lsopt.BitProblem):
             return None
         return _enumeration.best_of_terms(terms, _direction(instance), count, seconds)
 
+    def loses_precision(self, instance: lsopt.Instance) -> bool:
+        """Floats are always rounded, but that matters only if their sizes are far apart."""
+        weights = instance.model.weights
+        return not is_unrounded(weights, instance) if weights.exact else _polishing.is_wide(weights.values)
+
     def polished(self, instance: lsopt.Instance, bits: np.ndarray) -> np.ndarray:
         return _polishing.descended(instance.model, _direction(instance), bits)
 

@@ -1,6 +1,6 @@
 """The maximum cut of a weighted graph."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -40,6 +40,9 @@ class MaxCut(PairwiseProblem):
             return Graph(self.n, edges, Weights(np.ones(len(edges), np.int64)))
         largest = 1 if self.weights == "signed" else 100
         return Graph(self.n, edges, _sparse.random_signed(rng, len(edges), largest))
+
+    def may_recast(self, model: Any) -> bool:
+        return type(self) is MaxCut and isinstance(model, Graph)
 
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
         return ("graph-rule",)

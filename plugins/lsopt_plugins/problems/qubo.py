@@ -1,5 +1,7 @@
 """Quadratic unconstrained binary optimisation, and Ising models."""
 
+from typing import Any
+
 import numpy as np
 
 import lsopt
@@ -28,6 +30,9 @@ class QUBO(PairwiseProblem):
         pairs = _sparse.random_pairs(rng, self.n, round(self.density * (self.n * (self.n - 1) // 2)))
         entries = np.concatenate([np.arange(self.n).repeat(2).reshape(-1, 2), pairs])
         return Quadratic(self.n, entries, _sparse.random_signed(rng, len(entries), self.largest))
+
+    def may_recast(self, model: Any) -> bool:
+        return type(self) is QUBO and isinstance(model, Quadratic | DenseQuadratic)
 
     def solvers(self, instance: lsopt.Instance) -> tuple[str, ...]:
         data = instance.data
