@@ -16,7 +16,7 @@ from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import evaluator_for
 from lsopt.interfaces.agent import Agent
-from lsopt.interfaces.plugin import parse_spec
+from lsopt.interfaces.plugin import Plugin, parse_spec
 from lsopt.interfaces.problem import Instance
 from lsopt.interfaces.search import LocalSearch
 from lsopt.interfaces.shipped_policy import ShippedPolicy
@@ -24,6 +24,10 @@ from lsopt.interfaces.sweeping import SweepingHead
 from lsopt.learning.method import Method
 from lsopt.learning.trained import Trained
 from lsopt.solving.archive import Archiving
+
+# Building a policy's agent takes longer than a short search, and programs often solve many models of one size.
+_MOST_RECENT = 256
+_recent_policies: dict[tuple, "Solver"] = {}
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Solver:
 def default_solvers(instances: Instances, instance: Instance) -> list[Solver]:
     """Those that the problem names for `instance`, or else the default search, ready for `instances`."""
     if names := instance.problem.solvers(instance):
-        return [Solver.of(_installed_method(name), instances, name) for name in names]
+        return [_installed_solver(name, instances) for name in names]
     return [usual_solver(instances)]
 
 
@@ -74,11 +78,20 @@ def usual_solver(instances: Instances) -> Solver:
     return Solver.of(Trained(fitting(LocalSearch, None, instances.problems, "solver")), instances)
 
 
-def _installed_method(name: str) -> Trained:
+def _installed_solver(name: str, instances: Instances) -> Solver:
     """Unlike a name that the user gives, it never means a file."""
-    if isinstance(name, str) and parse_spec(name)[0] in registry.installed().of(ShippedPolicy):
-        return _shipped(registry.create(ShippedPolicy, name).path)
-    return Trained(registry.create(LocalSearch, name))
+    if not (isinstance(name, str) and parse_spec(name)[0] in registry.installed().of(ShippedPolicy)):
+        return Solver.of(Trained(registry.create(LocalSearch, name)), instances, name)
+    path = registry.create(ShippedPolicy, name).path
+    key = name, path, _plugin_key(instances[0].problem), instances.shape
+    if solver := _recent_policies.get(key):
+        return solver
+    solver = Solver.of(_shipped(path), instances, name)
+    if solver.code_key:
+        if len(_recent_policies) >= _MOST_RECENT:
+            _recent_policies.clear()
+        _recent_policies[key] = solver
+    return solver
 
 
 @functools.cache
@@ -88,13 +101,19 @@ def _shipped(path: Path) -> Trained:
 
 def _code_key(method: Method, instances: Instances) -> tuple | None:
     """Finding a kernel by its source takes milliseconds. The code of installed packages can go by name."""
-    packages = registry.installed().packages.items()
-    installed = {_top_module(plugin) for plugin, package in packages if package != registry.UNPACKAGED}
-    parts = [*method.plugins, instances[0].problem]
-    if any(_top_module(type(part)) not in installed or vars(part).keys() - part.options for part in parts):
-        return None
+    keys = [_plugin_key(part) for part in (*method.plugins, instances[0].problem)]
     size = None if isinstance(method.optimizer, LocalSearch) else instances.shape.size
-    return size, *((type(part), part.spec) for part in parts)
+    return (size, *keys) if all(keys) else None
+
+
+def _plugin_key(plugin: Plugin) -> tuple | None:
+    """The class and spec of a plugin, if they decide its code."""
+    packages = registry.installed().packages.items()
+    module = _top_module(type(plugin))
+    installed = any(
+        _top_module(other) == module and package != registry.UNPACKAGED for other, package in packages
+    )
+    return (type(plugin), plugin.spec) if installed and not vars(plugin).keys() - plugin.options else None
 
 
 def _top_module(plugin: type) -> str:

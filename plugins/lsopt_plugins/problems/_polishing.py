@@ -12,6 +12,7 @@ _USUAL_EFFORT = 200_000  # entries read, in all: a few milliseconds
 _WIDE_EFFORT = 200_000_000  # likewise, where the search could not tell the small weights apart
 _FEWEST_PASSES = 50
 _WIDE = 2.0**50  # the total size of the weights over the smallest
+_LAST = np.uint64(2**64 - 1)
 
 
 def descended(model: Any, sign: int, bits: np.ndarray) -> np.ndarray:
@@ -22,34 +23,39 @@ def descended(model: Any, sign: int, bits: np.ndarray) -> np.ndarray:
         return bits
     bits, digits = bits.copy(), Digits(len(terms.weights))
     layers = [layer[terms.term] for layer in digits.of(sign * terms.weights, terms.hard)]
+    if not layers:  # all weights are zero
+        return bits
+    order = lsopt.mix(np.arange(terms.n, dtype=np.uint64))
     for _ in range(effort // max(1, len(terms.bit) * len(layers))):
-        changes, gains = _changes(terms, bits), np.zeros(terms.n)
-        for layer in layers:
-            gains = digits.carried(gains) + np.bincount(terms.bit, layer * changes, terms.n)
-        if not (gains > 0).any():
+        changes = _changes(terms, bits)
+        gains, *finer = (np.bincount(terms.bit, layer * changes, terms.n) for layer in layers)
+        for sums in finer:
+            gains = digits.carried(gains) + sums
+        improving = gains > 0
+        if not improving.any():
             break
-        bits[_apart(terms, gains > 0)] ^= 1
+        bits ^= _apart(terms, improving, order)
     return bits
 
 
 def _changes(terms: Terms, bits: np.ndarray) -> np.ndarray:
     """For each entry, whether flipping its bit raises its term (1), lowers it (-1) or leaves it."""
-    misses = bits[terms.bit] != (1 if terms.wanted is None else terms.wanted)
-    missed = np.bincount(terms.term[misses], minlength=len(terms.weights))[terms.term]
+    misses = bits.take(terms.bit) != (1 if terms.wanted is None else terms.wanted)
+    missed = np.bincount(terms.term.compress(misses), minlength=len(terms.weights)).take(terms.term)
     if terms.wanted is None:
         return 2 * (missed & 1) - 1
     return (misses & (missed == 1)).astype(np.int8) - (missed == 0)
 
 
-def _apart(terms: Terms, improving: np.ndarray) -> np.ndarray:
-    """The improving bits that come first, in a scrambled order, in every one of their terms."""
-    entries = improving[terms.bit]
+def _apart(terms: Terms, improving: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The improving bits that come first, by `order`, in every one of their terms."""
+    entries = improving.take(terms.bit).nonzero()
     term, bit = terms.term[entries], terms.bit[entries]
-    order = lsopt.mix(bit.astype(np.uint64))
-    firsts = np.full(len(terms.weights), np.iinfo(np.uint64).max, np.uint64)
-    np.minimum.at(firsts, term, order)
+    places = order.take(bit)
+    firsts = np.full(len(terms.weights), _LAST)
+    np.minimum.at(firsts, term, places)
     chosen = improving.copy()
-    chosen[bit[order > firsts[term]]] = False
+    chosen[bit.compress(places > firsts.take(term))] = False
     return chosen
 
 
