@@ -4,18 +4,22 @@ import contextlib
 import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from rich.console import Console
 
 import lsopt
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _PLAIN_INTERVAL = 5.0
 
 
-def console(stderr: bool = False) -> Console:
+def console(stderr: bool = False) -> "Console":
     """A console that takes users' text as text."""
+    from rich.console import Console
+
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

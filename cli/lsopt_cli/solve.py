@@ -1,6 +1,8 @@
 """`lsopt solve`."""
 
+import atexit
 import contextlib
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +15,7 @@ from lsopt_cli import display, flags, score
 from lsopt_cli.dimacs import Answer
 
 _PLAIN_INTERVAL = 0.5
+_OBJECTS_PER_COLLECTION = 100_000
 _REASONS = {
     "time limit": "the time limit was reached",
     "steps": "the step limit was reached",
@@ -23,6 +26,18 @@ _REASONS = {
     "interrupted": "it was interrupted",
 }
 Improved = Callable[["lsopt.Solution"], None]
+
+
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python would spend a fifth of a short `solve` looking for garbage, during imports and as it exits."""
+    atexit.register(gc.freeze)
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @click.command("solve")
@@ -45,6 +60,7 @@ Improved = Callable[["lsopt.Solution"], None]
 @flags.computing
 @click.option("--dimacs", is_flag=True, help="Print and exit as the MaxSAT Evaluation asks.")
 @flags.as_json
+@_collecting_seldom()
 def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bool, **options: Any) -> None:
     """Find the best solution of one instance. Ctrl-C stops and keeps it."""
     if dimacs and as_json:

@@ -115,5 +115,5 @@ def test_solve_leaves_the_heavy_libraries_alone(tmp_path):
     ).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "llvmlite.binding" in imported
-    assert "numba" not in imported
+    assert not imported & {"numba", "rich"}
     assert not imported & {"torch", "h5py", "matplotlib", "dimod", "cmaes", "scipy.stats", "scipy.sparse"}

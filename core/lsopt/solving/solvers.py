@@ -25,7 +25,7 @@ from lsopt.learning.method import Method
 from lsopt.learning.trained import Trained
 from lsopt.solving.archive import Archiving
 
-# Building a policy's agent takes longer than a short search, and programs often solve many models of one size.
+# Building a policy's agent takes longer than a short search, so it is kept for other models of its size.
 _MOST_RECENT = 256
 _recent_policies: dict[tuple, "Solver"] = {}
 
