@@ -75,6 +75,14 @@ def test_mean_ranks_and_friedmans_test_agree_with_scipy():
     assert overview.friedman_p == pytest.approx(stats.friedmanchisquare(*values).pvalue)
 
 
+def test_ranks_with_many_ties_agree_with_scipy():
+    for seed in range(20):
+        values = np.random.default_rng(seed).integers(3, size=(3 + seed % 4, 4 + seed % 5))
+        ranks, p = statistics.mean_ranks(values)
+        assert ranks == pytest.approx(stats.rankdata(-values, axis=0).mean(axis=1))
+        assert p == pytest.approx(stats.friedmanchisquare(*values).pvalue)
+
+
 @pytest.mark.parametrize(
     "unlike", [{"sizes": [10, 1000]}, {"names": ["x", "y"]}, {"step_limits": "20 to 2000"}]
 )

@@ -7,7 +7,7 @@ other seeds. The two sources of error are added as in a two-way analysis of vari
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special  # its distributions, since scipy.stats takes five times as long to import
 
 TESTS = {"t": "t-test", "wilcoxon": "Wilcoxon signed-rank test"}
 SIGNIFICANT = 0.05
@@ -24,7 +24,7 @@ class Mean:
     @property
     def half_width(self) -> float | None:
         """Half of Student's 95% interval."""
-        return float(stats.t.ppf(0.975, self.degrees) * self.stderr) if self.degrees else None
+        return float(special.stdtrit(self.degrees, 0.975) * self.stderr) if self.degrees else None
 
     @property
     def p(self) -> float | None:
@@ -33,7 +33,7 @@ class Mean:
             return None
         if not self.stderr:
             return float(self.value == 0)
-        return float(2 * stats.t.sf(abs(self.value) / self.stderr, self.degrees))
+        return float(2 * special.stdtr(self.degrees, -abs(self.value) / self.stderr))
 
 
 def mean(scores: np.ndarray, minus: np.ndarray | None = None) -> Mean:
@@ -56,7 +56,7 @@ def mean(scores: np.ndarray, minus: np.ndarray | None = None) -> Mean:
 def half_widths(means: list[Mean]) -> np.ndarray | None:
     """`Mean.half_width` of many at once."""
     degrees, errors = np.array([(each.degrees, each.stderr) for each in means]).T
-    return stats.t.ppf(0.975, degrees) * errors if degrees.all() else None
+    return special.stdtrit(degrees, 0.975) * errors if degrees.all() else None
 
 
 def paired_p(scores: np.ndarray, other: np.ndarray, test: str = "t") -> float | None:
@@ -64,8 +64,10 @@ def paired_p(scores: np.ndarray, other: np.ndarray, test: str = "t") -> float | 
     by_t = mean(scores, other).p
     if test == "t" or by_t is None:
         return by_t
+    from scipy.stats import wilcoxon
+
     differences = _samples(scores).mean(axis=0) - _samples(other).mean(axis=0)
-    by_ranks = float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
+    by_ranks = float(wilcoxon(differences).pvalue) if differences.any() else 1.0
     # Ranks over instances cannot see that another seed would have moved all instances together.
     return max(by_ranks, by_t) if max(len(scores), len(other)) > 1 else by_ranks
 
@@ -95,6 +97,17 @@ def holm(p_values: list[float | None]) -> list[float | None]:
 
 def mean_ranks(values: np.ndarray) -> tuple[list[float], float | None]:
     """From values [method, problem]: each method's mean rank, and the p-value of Friedman's test."""
-    ranks = stats.rankdata(-values, axis=0)
-    testable = len(values) > 2 and values.shape[1] > 1 and np.ptp(ranks) > 0
-    return ranks.mean(axis=1).tolist(), float(stats.friedmanchisquare(*ranks).pvalue) if testable else None
+    methods, problems = values.shape
+    ranks = np.array([_ranks(-column) for column in values.T])
+    means, middle = ranks.mean(axis=0), (methods + 1) / 2
+    if methods < 3 or problems < 2 or not np.ptp(ranks):
+        return means.tolist(), None
+    # Dividing by the ranks' own sum of squares corrects for ties.
+    chi_square = (methods - 1) * problems**2 * ((means - middle) ** 2).sum() / ((ranks - middle) ** 2).sum()
+    return means.tolist(), float(special.chdtrc(methods - 1, chi_square))
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """From 1 for the lowest. Equal values share the mean of their ranks."""
+    ascending = np.sort(values)
+    return (ascending.searchsorted(values, "left") + ascending.searchsorted(values, "right") + 1) / 2
