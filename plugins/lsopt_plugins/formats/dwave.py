@@ -12,8 +12,7 @@ from lsopt_plugins.formats import objects, readings
 from lsopt_plugins.formats.constants import Constants, constants_of, exact
 from lsopt_plugins.formats.detection import BuiltInFormat
 from lsopt_plugins.formats.entries import Entries
-from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_finite, is_whole
-from lsopt_plugins.formats.libraries import naming, reported
+from lsopt_plugins.formats.libraries import collector_paused, naming, reported
 from lsopt_plugins.formats.lines import Header, numbers_of
 from lsopt_plugins.formats.tokens import Tokens
 from lsopt_plugins.formats.writing import check_kind, entry_lines, merged, writable
@@ -73,6 +72,8 @@ class Bqm(BuiltInFormat):
 
     @collector_paused()
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
+        from lsopt_plugins.formats.json_files import document_of
+
         document = document_of(text)
         with reported(text.name, "BQM"):
             # dimod trusts the indices, and a wrong one would end the process.
@@ -100,7 +101,7 @@ class Bqm(BuiltInFormat):
                 f"Format bqm takes a dimod BinaryQuadraticModel, not a {type(given).__name__}."
             )
         labels = list(given.variables)
-        linear, (rows, columns, quadratic), offset = given.to_numpy_vectors(labels)[:3]
+        linear, (rows, columns, quadratic), offset = given.to_numpy_vectors(sort_labels=False)[:3]
         diagonal = np.arange(len(labels), dtype=np.int32)
         entries = np.stack([np.append(diagonal, rows), np.append(diagonal, columns)], axis=1)
         weights = objects.weights_of(np.append(linear, quadratic))
@@ -137,25 +138,21 @@ class Bqpjson(BuiltInFormat):
 
     name = "bqpjson"
 
-    @collector_paused()
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        document = document_of(text)
-        vartype = {"spin": "SPIN", "boolean": "BINARY"}.get(str(document.get("variable_domain")))
-        if not vartype:
+        from lsopt_plugins.formats.json_files import BqpjsonFile, Terms, is_finite, is_whole, parsed
+
+        file = parsed(text, BqpjsonFile)
+        offset, scale, labels = file.offset, file.scale, file.variable_ids
+        if not (vartype := {"spin": "SPIN", "boolean": "BINARY"}.get(file.variable_domain)):
             raise text.error(None, '"variable_domain" must be "spin" or "boolean".')
-        offset, scale, labels = (
-            document.get("offset", 0),
-            document.get("scale", 1),
-            document.get("variable_ids"),
-        )
         if not (is_finite(offset) and is_finite(scale)):
             raise text.error(None, '"offset" and "scale" must be finite numbers.')
-        if not (isinstance(labels, list) and all(map(is_whole, labels)) and len(set(labels)) == len(labels)):
+        place_of = {label: place for place, label in enumerate(labels)}
+        if len(place_of) != len(labels) or not all(map(is_whole, labels)):
             raise text.error(None, '"variable_ids" must be a list of distinct whole numbers.')
-        index = {label: position for position, label in enumerate(labels)}
-        linear, quadratic = Terms(text, document, "linear_terms"), Terms(text, document, "quadratic_terms")
-        alone = _positions(linear, "id", index)
-        tails, heads = _positions(quadratic, "id_tail", index), _positions(quadratic, "id_head", index)
+        linear, quadratic = Terms(text, file.linear_terms), Terms(text, file.quadratic_terms)
+        alone = linear.places("id", place_of, "variable_ids")
+        tails, heads = (quadratic.places(key, place_of, "variable_ids") for key in ("id_tail", "id_head"))
         if (tails == heads).any():
             raise quadratic.error(int((tails == heads).argmax()), "repeats a variable")
         entries = np.stack([np.append(alone, tails), np.append(alone, heads)], axis=1)
@@ -163,11 +160,3 @@ class Bqpjson(BuiltInFormat):
         constants = Constants(exact(offset), exact(scale), vartype)
         with naming(text.name):
             return [readings.quadratic(len(labels), entries, weights, constants=constants, labels=labels)]
-
-
-def _positions(terms: Terms, key: str, index: dict[int, int]) -> np.ndarray:
-    listed = terms.column(key)
-    positions = np.array([index.get(label, -1) if is_whole(label) else -1 for label in listed], np.int32)
-    if (positions < 0).any():
-        raise terms.error(int(positions.argmin()), f'needs an "{key}" from "variable_ids"')
-    return positions

@@ -33,6 +33,20 @@ def _lists_both_directions(entries: Entries) -> bool:
     return np.array_equal(keys[up], keys[down]) and np.array_equal(weights[up], weights[down])
 
 
+def _edge_numbers(text: lsopt.Text, start: int) -> tuple[Tokens, int]:
+    """The numbers on the lines `e i j` from `start` on, and how many lines about nodes were left out."""
+    content, nodes = text.content, 0
+    if content.count("\ne ", start) == content.count("\n", start, len(content) - 1):
+        content = content.replace("\ne ", "\n  ")  # the usual file, with no other line, needs no pattern
+    else:
+        content, nodes = _NODE_LINE.subn("\n", content)
+        text = lsopt.Text(text.name, content)
+        if other := _OTHER_LINE.search(content, start):
+            raise text.error(line_at(text, other.end()), f"expected `e i j`, found {quote(other[1])}.")
+        content = _EDGE_MARK.sub("\n", content)
+    return Tokens(lsopt.Text(text.name, content), start), nodes
+
+
 class EdgeList(BuiltInFormat):
     """A graph with no header: each line or item is an edge `u v [weight]`; the cut is maximised."""
 
@@ -74,19 +88,13 @@ class DimacsGraph(BuiltInFormat):
         text = numbers_of(text)
         header = Header.read(text, r"p (?:edges?|col) (\d+) (\d+)", "p edge n m")
         n, count = header.variables(0), header.size(1, "the number of edges")
-        content, nodes = _NODE_LINE.subn("\n", text.content)
-        text = lsopt.Text(text.name, content)
-        if other := _OTHER_LINE.search(content, header.end):
-            raise text.error(line_at(text, other.end()), f"expected `e i j`, found {quote(other[1])}.")
-        tokens = Tokens(lsopt.Text(text.name, _EDGE_MARK.sub("\n", content)), header.end)
+        tokens, nodes = _edge_numbers(text, header.end)
         entries = Entries.read(tokens, n, 1, width=3 if tokens.first_width == 3 else 2)
-        edges, weights = entries.pairs, entries.weights
+        edges, weights, note = entries.pairs, entries.weights, entries.repeats_note()
         # Many of these files list each edge both ways, and their headers count either lines or edges.
-        if entries.width == 2 or _lists_both_directions(entries):
+        if note and (entries.width == 2 or _lists_both_directions(entries)):
             kept = np.sort(np.unique(entries.keys(), return_index=True)[1])
             edges, weights, note = edges[kept], weights.only(kept), entries.repeats_note("counted once")
-        else:
-            note = entries.repeats_note()
         if count != len(edges):
             tokens.expect_count(count, "edges", entries.width)
         ignored = f"lines about nodes ignored: {nodes:,}" if nodes else ""

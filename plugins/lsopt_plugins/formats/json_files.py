@@ -1,28 +1,66 @@
-"""What the JSON formats share: parsing, and checking a whole column of values at once."""
+"""The layouts of the JSON formats, and their parsing. Readers import it late, to spare others msgspec."""
 
 import contextlib
-import gc
 import json
 import sys
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
 import lsopt
 from lsopt_plugins.formats.lines import quote
 
+T = TypeVar("T")
+Number = int | float
 
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Parsed JSON has no cycles, and searching its millions of objects for them takes longer than parsing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+
+class Product(msgspec.Struct, gc=False):
+    w: Number
+    ids: tuple[Number, ...]
+
+
+class PuboiProblem(msgspec.Struct):
+    n: Number
+    objective: str
+    terms: list[Product]
+
+
+class PuboiFile(msgspec.Struct):
+    problem: PuboiProblem
+
+
+class LinearTerm(msgspec.Struct, gc=False):
+    id: Number
+    coeff: Number
+
+
+class QuadraticTerm(msgspec.Struct, gc=False):
+    id_tail: Number
+    id_head: Number
+    coeff: Number
+
+
+class BqpjsonFile(msgspec.Struct):
+    variable_domain: str
+    variable_ids: list[Number]
+    linear_terms: list[LinearTerm]
+    quadratic_terms: list[QuadraticTerm]
+    offset: Number = 0
+    scale: Number = 1
+
+
+def parsed(text: lsopt.Text, layout: type[T]) -> T:
+    """The fields of a file that a layout names, with their types checked."""
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text.content, type=layout)
+    # Python's own parser names the line of a fault, and takes a NaN in a field that is not used.
     try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+        return msgspec.convert(document_of(text), layout)
+    except msgspec.ValidationError as error:
+        raise text.error(None, f"unexpected JSON. {error}.") from None
 
 
 def document_of(text: lsopt.Text) -> dict[str, Any]:
@@ -37,39 +75,42 @@ def document_of(text: lsopt.Text) -> dict[str, Any]:
     return document
 
 
-def is_finite(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= sys.float_info.max
+def is_finite(value: Number) -> bool:
+    return abs(value) <= sys.float_info.max
 
 
-def is_whole(value: Any) -> bool:
-    return type(value) is int or (type(value) is float and value.is_integer())
+def is_whole(value: Number) -> bool:
+    return isinstance(value, int) or value.is_integer()
 
 
+@dataclass(frozen=True)
 class Terms:
-    """A list of JSON objects. A check is made on all at once, and only a fault is sought one by one."""
+    """A file's list of terms. A check is made on all at once, and only a fault is sought one by one."""
 
-    def __init__(self, text: lsopt.Text, parent: dict[str, Any], key: str) -> None:
-        if not isinstance(parent.get(key), list):
-            raise text.error(None, f'"{key}" must be a list.')
-        self._text, self._terms = text, parent[key]
+    text: lsopt.Text
+    listed: list[Any]
 
     def error(self, index: int, cause: str) -> lsopt.InputError:
-        return self._text.error(None, f"term {index + 1}, {quote(json.dumps(self._terms[index]))}, {cause}.")
+        term = json.dumps(msgspec.structs.asdict(self.listed[index]))
+        return self.text.error(None, f"term {index + 1}, {quote(term)}, {cause}.")
 
     def column(self, key: str) -> list[Any]:
         """Each term's value for a key."""
-        try:
-            return [term[key] for term in self._terms]
-        except (TypeError, KeyError):
-            has_key = [isinstance(term, dict) and key in term for term in self._terms]
-            raise self.error(has_key.index(False), f'needs "{key}"') from None
+        return list(map(attrgetter(key), self.listed))
 
     def weights(self, key: str) -> np.ndarray:
         """A column of finite numbers, for `Weights.from_array`."""
         values = self.column(key)
-        if set(map(type, values)) <= {int, float}:
-            with contextlib.suppress(OverflowError):
-                floats = np.array(values, float)
-                if np.isfinite(floats).all():
-                    return np.array(values, object) if np.abs(floats).max(initial=0) >= 2**53 else floats
+        with contextlib.suppress(OverflowError):
+            floats = np.fromiter(values, float, len(values))
+            if np.isfinite(floats).all():
+                return np.array(values, object) if np.abs(floats).max(initial=0) >= 2**53 else floats
         raise self.error(list(map(is_finite, values)).index(False), f'needs a finite number "{key}"')
+
+    def places(self, key: str, place_of: dict[Number, int], source: str) -> np.ndarray:
+        """A column of labels, each as its place in the file's list `source`."""
+        labels = self.column(key)
+        try:
+            return np.fromiter(map(place_of.__getitem__, labels), np.int32, len(labels))
+        except KeyError as error:
+            raise self.error(labels.index(error.args[0]), f'needs an "{key}" from "{source}"') from None

@@ -1,12 +1,16 @@
 """Reads a table of pairs, `u v` or `u v w`, whose ends are any whole numbers or words."""
 
+import itertools
+import re
 import unicodedata
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
 import lsopt
 from lsopt_plugins.formats.entries import Entries
+from lsopt_plugins.formats.labels import in_ascending_order, in_order_met, new_places
 from lsopt_plugins.formats.lines import SPREADSHEET_ERROR, quote
 from lsopt_plugins.formats.tables import Table, is_number
 from lsopt_plugins.formats.tokens import Tokens, exact_number
@@ -14,6 +18,8 @@ from lsopt_plugins.models import Weights
 
 _WEIGHT_TITLES = ("weight", "weights", "w", "value")
 _NO_FRACTIONS = "a label must be a whole number or a word."
+_UNUSUAL = re.compile(r"[^\w:/-]", re.ASCII)
+"""Labels without these characters have no fault, and only one spelling."""
 _FORMS = {2: "u v", 3: "u v weight"}
 
 
@@ -30,14 +36,13 @@ def labelled_entries(table: Table) -> Entries:
         raise tokens.error(int(fractional.argmax()) * width, _NO_FRACTIONS)
     if np.abs(ends).max() >= 2**53:
         return _word_entries(table, columns)
-    labels, indices = np.unique(ends.astype(np.int64), return_inverse=True)
+    labels, places = in_ascending_order(ends.astype(np.int64))
     numbers = tokens.numbers(slice(2, None, 3)) if width == 3 else np.ones(len(ends), np.int64)
-    pairs = indices.astype(np.int32).reshape(-1, 2)
-    return Entries(len(labels), pairs, Weights.from_array(numbers), tokens, 0, width, labels.tolist())
+    return Entries(len(labels), places, Weights.from_array(numbers), tokens, 0, width, labels)
 
 
 def _columns(table: Table) -> list[int]:
-    """The columns of the two ends and of the weight, if there is one. None, unless titles name the ends."""
+    """The columns of the two ends and of the weight, if there is one. Empty, unless titles name the ends."""
     if not (ends := table.end_columns):
         return []
     others = [column for column in range(len(table.titles)) if column not in ends]
@@ -51,57 +56,68 @@ def _columns(table: Table) -> list[int]:
     return ends
 
 
-def _pair_rows(table: Table, columns: list[int]) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line, and its two ends and perhaps its weight."""
-    width = len(columns)
-    for number, row in table.rows():
-        fields = [row[column] for column in columns if column < len(row)] if columns else row
-        width = width or len(fields)
-        if (
-            len(fields) != width
-            or width not in _FORMS
-            or not all(fields)
-            or len(row) > max(width, len(table.titles))
-        ):
-            form = _FORMS.get(width, "u v [weight]")
-            raise table.body.error(
-                number, f"expected `{form}`, found {quote((table.separator or ' ').join(row))}."
-            )
-        yield number, fields
+def _ends_and_weights(table: Table, columns: list[int]) -> Iterator[tuple[list[str], str]]:
+    """For many rows at a time: their ends in turn, and a text of their weights.
+
+    In the joined texts each weight stands on the line that it came from, for the tokeniser's messages.
+    """
+    line = 1
+    for first, rows in table.runs_of_rows():
+        if not (filled := list(filter(None, rows))):
+            continue
+        columns = columns or list(range(len(filled[0])))
+        _check_rows(table, columns, first, rows)
+        if len(columns) == 3:
+            weights = [row[columns[2]] if row else "" for row in rows]
+        else:
+            weights = ["1" if row else "" for row in rows]
+        ends = list(itertools.chain.from_iterable(map(itemgetter(*columns[:2]), filled)))
+        yield ends, "\n" * (first - line) + "\n".join(weights)
+        line = first + len(rows) - 1
+
+
+def _check_rows(table: Table, columns: list[int], first: int, rows: list[list[str]]) -> None:
+    """Refuse a row that lacks one of the columns, or that has more fields than there are titles."""
+    widths = (
+        range(max(columns) + 1, max(len(columns), len(table.titles)) + 1) if len(columns) in _FORMS else ()
+    )
+    if set(map(len, rows)) <= {0, *widths} and all(itertools.chain.from_iterable(rows)):
+        return
+    for number, row in enumerate(rows, first):
+        if row and not (len(row) in widths and all(row[column] for column in columns)):
+            form, found = _FORMS.get(len(columns), "u v [weight]"), (table.separator or " ").join(row)
+            raise table.body.error(number, f"expected `{form}`, found {quote(found)}.")
 
 
 def _word_entries(table: Table, columns: list[int]) -> Entries:
-    labels: dict[str, int] = {}
-    spellings: dict[str, int] = {}
-    ends: list[int] = []
-    weight_lines: list[str] = []
-    previous = 0
-    for number, (first, second, *weight) in _pair_rows(table, columns):
-        for word in first, second:
-            if word not in spellings:
-                spellings[word] = labels.setdefault(_label(table, number, word), len(labels))
-            ends.append(spellings[word])
-        # Each weight stays on the line that it came from, for the tokeniser's messages.
-        weight_lines.append("\n" * (number - previous - 1) + (weight[0] if weight else "1"))
-        previous = number
+    spellings, ends, weight_texts = new_places(), [], []
+    for words, weight_text in _ends_and_weights(table, columns):
+        ends.append(np.fromiter(map(spellings.__getitem__, words), np.int32, len(words)))
+        weight_texts.append(weight_text)
     if not ends:
         raise table.body.error(None, "there is no line `u v` or `u v weight`.")
-    tokens = Tokens(lsopt.Text(table.body.name, "\n".join(weight_lines)), 0)
+    labels, pairs = list(spellings), np.concatenate(ends).reshape(-1, 2)
+    tokens = Tokens(lsopt.Text(table.body.name, "".join(weight_texts)), 0)
     tokens.expect_width(1, "the weight")
     weights = Weights.from_array(tokens.numbers(slice(None)))
-    pairs = np.array(ends, np.int32).reshape(-1, 2)
+    if _UNUSUAL.search("".join(labels)):
+        for place, word in enumerate(labels):
+            if cause := _fault(word):
+                raise tokens.error(int((pairs == place).any(axis=1).argmax()), cause)
+        # Spellings that look the same are one label.
+        labels, places = in_order_met(
+            [unicodedata.normalize("NFC", " ".join(word.split())) for word in labels]
+        )
+        pairs = places[pairs]
     if not all(map(is_number, labels)):
-        return Entries(len(labels), pairs, weights, tokens, 0, 1, list(labels))
+        return Entries(len(labels), pairs, weights, tokens, 0, 1, labels)
     numbers, places = np.unique(np.array(list(map(exact_number, labels)), object), return_inverse=True)
     return Entries(len(numbers), places[pairs], weights, tokens, 0, 1, numbers.tolist())
 
 
-def _label(table: Table, line: int, word: str) -> str:
-    """Spellings that look the same are one label."""
-    if "\ufffd" in word:
-        raise table.body.error(line, "a label is not UTF-8 text. Save the file as UTF-8.")
-    if SPREADSHEET_ERROR.match(word):
-        raise table.body.error(line, f"{quote(word)} is a spreadsheet's error, not a label.")
-    if is_number(word) and "." in word and not float(word).is_integer():
-        raise table.body.error(line, _NO_FRACTIONS)
-    return unicodedata.normalize("NFC", " ".join(word.split()))
+def _fault(label: str) -> str:
+    if "\ufffd" in label:
+        return "a label is not UTF-8 text. Save the file as UTF-8."
+    if SPREADSHEET_ERROR.match(label):
+        return f"{quote(label)} is a spreadsheet's error, not a label."
+    return _NO_FRACTIONS if "." in label and is_number(label) and not float(label).is_integer() else ""

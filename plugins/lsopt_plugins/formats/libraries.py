@@ -1,6 +1,7 @@
-"""Turns the failures of code that knows no file name into messages that give it."""
+"""Contexts in which readers call other code: for messages that name the file, and for speed."""
 
 import contextlib
+import gc
 from collections.abc import Iterator
 
 import lsopt
@@ -25,3 +26,15 @@ def naming(name: str) -> Iterator[None]:
         yield
     except lsopt.InputError as error:
         raise lsopt.InputError(f"{name}: {error}") from None
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Around the making of millions of small objects, in which a search for cycles would take longest."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

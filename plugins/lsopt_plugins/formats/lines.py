@@ -16,6 +16,7 @@ MAX_K = 24
 
 NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _CONTENT = re.compile(r"\S.*")
+_RUN_OF_LINES = re.compile(r"\S(?s:.{0,16000}).*")
 _DATA_LINE = re.compile(r"^[^\S\n]*+[^\s#%cC].*", re.MULTILINE)
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!)")
 """A cell that starts like a comment, and must not vanish like one."""
@@ -73,13 +74,13 @@ def numbers_of(text: lsopt.Text) -> lsopt.Text:
     return plain
 
 
-def numbered_lines(text: lsopt.Text) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number."""
+def runs_of_lines(text: lsopt.Text) -> Iterator[tuple[int, str]]:
+    """A file in pieces of whole lines that fit the processor's cache, each with its first line's number."""
     number, position = 1, 0
-    for line in _CONTENT.finditer(text.content):
-        number += text.content.count("\n", position, line.start())
-        position = line.end()
-        yield number, line[0]
+    for run in _RUN_OF_LINES.finditer(text.content):
+        number += text.content.count("\n", position, run.start())
+        position = run.start()
+        yield number, run[0]
 
 
 def first_lines(text: lsopt.Text, count: int) -> list[str]:

@@ -1,10 +1,12 @@
 """Python objects as instances: which formats one may be in, and the graphs and polynomials that they hold."""
 
+import contextlib
 import itertools
 import numbers
 import sys
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ import numpy as np
 import lsopt
 from lsopt_plugins.formats import readings
 from lsopt_plugins.formats.constants import Constants, exact
+from lsopt_plugins.formats.labels import in_ascending_order, in_order_met
+from lsopt_plugins.formats.libraries import collector_paused
 from lsopt_plugins.formats.writing import describe
 from lsopt_plugins.models import Clauses, Polynomial, Weights
 
@@ -101,37 +105,54 @@ def weights_of(values: Any, copy: bool = True) -> Weights:
 
 def _indexed(names: list[Any]) -> tuple[list[Any], np.ndarray]:
     """The distinct labels, in ascending order if they are integers, and the place of each name among them."""
+    if names and _are_all(names, int | np.integer):
+        with contextlib.suppress(OverflowError):
+            return in_ascending_order(np.fromiter(names, np.int64, len(names)))
     try:
-        labels = list(dict.fromkeys(names))
+        labels, places = in_order_met(names)
     except TypeError as error:
         raise lsopt.InputError(
             f"Labels must be hashable, like numbers, strings or tuples: {error}."
         ) from None
-    if all(isinstance(label, numbers.Integral) for label in labels):
-        labels = sorted(map(int, labels))
-    index = {label: place for place, label in enumerate(labels)}
-    return labels, np.fromiter(map(index.__getitem__, names), np.int32, len(names))
+    if not _are_all(labels, numbers.Integral):
+        return labels, places
+    ascending, ranks = np.unique(np.array(list(map(int, labels)), object), return_inverse=True)
+    return ascending.tolist(), ranks.astype(np.int32)[places]
 
 
+def _are_all(items: Iterable[Any], kind: Any) -> bool:
+    """Like `isinstance` on each item, which would take several times as long."""
+    return all(issubclass(found, kind) for found in set(map(type, items)))
+
+
+@collector_paused()
 def graph(given: Any) -> lsopt.Reading:
     """A networkx graph or its edges; or a list of edges, whose nodes are labels or else count from 0."""
     if is_instance(given, "networkx", "Graph"):
-        if given.is_directed():
-            raise lsopt.InputError("A cut has no direction. Pass graph.to_undirected().")
-        index = {node: place for place, node in enumerate(given)}
-        ends, weights = _edges(given.edges)
-        edges = np.fromiter(map(index.__getitem__, ends), np.int32, len(ends)).reshape(-1, 2)
-        return readings.graph(len(index), edges, weights, 'weights from "weight", else 1', labels=list(index))
+        return _networkx_graph(given)
     ends, weights = _edges(given)
     if not ends:
         raise lsopt.InputError(_EXPECTED_EDGES)
-    if all(issubclass(kind, numbers.Integral) for kind in set(map(type, ends))) and min(ends) >= 0:
+    if _are_all(ends, numbers.Integral) and min(ends) >= 0:
         n = readings.checked_size(int(max(ends)) + 1)
         return readings.graph(n, np.array(ends, np.int32).reshape(-1, 2), weights, "nodes counted from 0")
     labels, places = _indexed(ends)
     if any(isinstance(label, float | np.floating) and not float(label).is_integer() for label in labels):
         raise lsopt.InputError(f"The ends of edges cannot be fractions. {_EXPECTED_EDGES}")
     return readings.graph(len(labels), places.reshape(-1, 2), weights, labels=labels)
+
+
+def _networkx_graph(given: Any) -> lsopt.Reading:
+    if given.is_directed():
+        raise lsopt.InputError("A cut has no direction. Pass graph.to_undirected().")
+    place_of = {node: place for place, node in enumerate(given)}
+    ends: list[int] = []
+    values = []
+    for u, v, value in given.edges(data="weight", default=1):
+        ends += place_of[u], place_of[v]
+        values.append(value)
+    edges, note = np.array(ends, np.int32).reshape(-1, 2), 'weights from "weight", else 1'
+    return readings.graph(len(place_of), edges, weights_of(values), note, labels=list(place_of))
 
 
 def _edges(given: Any) -> tuple[list[Any], Weights]:
@@ -146,19 +167,20 @@ def _edges(given: Any) -> tuple[list[Any], Weights]:
         given = np.asarray(given, object).tolist()
     if not isinstance(given, Iterable):
         raise lsopt.InputError(_EXPECTED_EDGES)
-    ends: list[Any] = []
-    values, is_view = [], _is_networkx_view(given)
-    for edge in given:
-        if not _is_row(edge) or len(edge) not in (2, 3):
-            raise lsopt.InputError(_EXPECTED_EDGES)
-        if is_view and len(edge) == 2:
-            raise lsopt.InputError("This view of edges leaves out their weights. Pass the graph itself.")
-        value = edge[2] if len(edge) == 3 else 1
-        ends += (edge[0], edge[1])
-        values.append(value.get("weight", 1) if isinstance(value, dict) else value)
-    return ends, weights_of(values)
+    edges = list(iter(given))  # a view would count its edges first
+    if not (_are_all(edges, tuple | list) or all(map(_is_row, edges))):
+        raise lsopt.InputError(_EXPECTED_EDGES)
+    if not (widths := set(map(len, edges))) <= {2, 3}:
+        raise lsopt.InputError(_EXPECTED_EDGES)
+    if 2 in widths and _is_networkx_view(given):
+        raise lsopt.InputError("This view of edges leaves out their weights. Pass the graph itself.")
+    values = [edge[2] if len(edge) == 3 else 1 for edge in edges]
+    if not _are_all(values, _Number):
+        values = [value.get("weight", 1) if isinstance(value, dict) else value for value in values]
+    return list(itertools.chain.from_iterable(map(itemgetter(0, 1), edges))), weights_of(values)
 
 
+@collector_paused()
 def polynomial(given: Any, spin: bool) -> lsopt.Reading:
     """Terms over bits or spins: a dict from tuples of labels to weights, or a list of (u, v, weight)."""
     vartype = "SPIN" if spin else "BINARY"
@@ -196,10 +218,10 @@ def _terms(given: Any) -> tuple[list[Any], list[Any], Any]:
         keys, values = [(u, v) for u, v, _ in given], [weight for _, _, weight in given]
     else:
         raise lsopt.InputError("Expected a dict {(u, v): weight}, or a list of terms (u, v, weight).")
-    for key in keys:
-        if not isinstance(key, tuple | frozenset):
-            cause = f"Each key must be a tuple of labels, such as (u, v) or (u,), and {key!r} is not."
-            raise lsopt.InputError(f"{cause} For a graph, pass a networkx graph or a list of edges.")
+    if not _are_all(keys, tuple | frozenset):
+        key = next(key for key in keys if not isinstance(key, tuple | frozenset))
+        cause = f"Each key must be a tuple of labels, such as (u, v) or (u,), and {key!r} is not."
+        raise lsopt.InputError(f"{cause} For a graph, pass a networkx graph or a list of edges.")
     return [(label,) for label in fields] + keys, [*fields.values(), *values], offset
 
 

@@ -2,16 +2,19 @@
 
 import contextlib
 import itertools
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 import lsopt
 from lsopt_plugins.formats.detection import BuiltInFormat
-from lsopt_plugins.formats.json_files import Terms, collector_paused, document_of, is_whole
+from lsopt_plugins.formats.libraries import collector_paused
 from lsopt_plugins.formats.lines import MAX_VARIABLES
 from lsopt_plugins.formats.writing import check_kind, decimals, describe, rows
 from lsopt_plugins.models import Polynomial, Weights
+
+if TYPE_CHECKING:
+    from lsopt_plugins.formats.json_files import Terms
 
 _SENSES: dict[str, lsopt.Sense] = {"min": "min", "max": "max"}
 
@@ -24,15 +27,15 @@ class PUBOi(BuiltInFormat):
 
     @collector_paused()
     def read(self, text: lsopt.Text) -> list[lsopt.Reading]:
-        problem: Any = document_of(text).get("problem")
-        if not isinstance(problem, dict):
-            raise text.error(None, 'the JSON has no object "problem".')
-        n: Any = problem.get("n")
+        from lsopt_plugins.formats.json_files import PuboiFile, Terms, is_whole, parsed
+
+        problem = parsed(text, PuboiFile).problem
+        n = problem.n
         if not is_whole(n) or not 1 <= n <= MAX_VARIABLES:
             raise text.error(None, f'"n" must be a whole number from 1 to {MAX_VARIABLES:,}, not {n!r}.')
-        if not (sense := _SENSES.get(str(problem.get("objective")).lower())):
+        if not (sense := _SENSES.get(problem.objective.lower())):
             raise text.error(None, '"objective" must be "min" or "max".')
-        n, terms = int(n), Terms(text, problem, "terms")
+        n, terms = int(n), Terms(text, problem.terms)
         starts, variables = _variables(terms, n)
         weights = Weights.from_array(terms.weights("w"))
         sizes = f"polynomial, {n:,} variables, {len(weights):,} terms"
@@ -49,29 +52,25 @@ class PUBOi(BuiltInFormat):
         return f'{{"problem": {{{fields}, "terms": [\n{listed}\n]}}}}\n'
 
 
-def _variables(terms: Terms, n: int) -> tuple[np.ndarray, np.ndarray]:
+def _variables(terms: "Terms", n: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each term's variables start, and the variables of all."""
     lists = terms.column("ids")
-    if not set(map(type, lists)) <= {list}:
-        raise terms.error([type(ids) is list for ids in lists].index(False), 'needs a list "ids"')
     lengths = np.fromiter(map(len, lists), np.int64, len(lists))
-    owners = np.repeat(np.arange(len(lists)), lengths)
-    listed = list(itertools.chain.from_iterable(lists))
-    variables = _indices(listed, n)
+    variables = _indices(lists, n)
     if variables is None:
-        wrong = [is_whole(variable) and 0 <= variable < n for variable in listed].index(False)
-        raise terms.error(int(owners[wrong]), f"needs ids that are whole numbers from 0 to {n - 1}")
-    keys = np.sort(owners * n + variables)
+        valid = [all(0 <= variable < n and variable % 1 == 0 for variable in ids) for ids in lists]
+        raise terms.error(valid.index(False), f"needs ids that are whole numbers from 0 to {n - 1}")
+    keys = np.repeat(np.arange(len(lists)) * n, lengths) + variables
+    keys.sort(kind="stable")  # the fastest kind on what is nearly in order
     if (repeated := keys[1:] == keys[:-1]).any():
         raise terms.error(int(keys[repeated.argmax()] // n), "repeats a variable")
     return np.concatenate([[0], np.cumsum(lengths)]), variables
 
 
-def _indices(listed: list[Any], n: int) -> np.ndarray | None:
-    """The list as an array, if it holds only whole numbers from 0 to n - 1."""
-    if set(map(type, listed)) <= {int, float}:
-        with contextlib.suppress(OverflowError):
-            values = np.fromiter(listed, float, len(listed))
-            if ((values >= 0) & (values < n) & (values == np.rint(values))).all():
-                return values.astype(np.int32)
+def _indices(lists: list[tuple[float, ...]], n: int) -> np.ndarray | None:
+    """The lists as one array, if they hold only whole numbers from 0 to n - 1."""
+    with contextlib.suppress(OverflowError):
+        values = np.fromiter(itertools.chain.from_iterable(lists), float)
+        if ((values >= 0) & (values < n) & (values == np.rint(values))).all():
+            return values.astype(np.int32)
     return None

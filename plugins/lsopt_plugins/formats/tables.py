@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -11,10 +12,10 @@ import lsopt
 from lsopt_plugins.formats.lines import (
     NUMBER,
     first_lines,
-    numbered_lines,
     numbers_of,
     per_file,
     quote,
+    runs_of_lines,
     separator_of,
     without_comment_lines,
 )
@@ -27,6 +28,7 @@ _TRAILING_COMMENT = re.compile(r"[ \t]#(?:[ \t].*)?$", re.MULTILINE)
 _END_TITLES = re.compile(r"(source|src|from|target|dst|dest|to|node|vertex)[ _]?(?:node)?[ _]?(?:id|[12ab])?")
 _NO_VALUE = ("nan", "inf", "infinity", "na", "n/a", "null", "none")
 _OTHER_THAN_NUMBERS = str.maketrans("", "", "0123456789+-.eE \t\n")
+_PADDING = re.compile(r"[^\S\n]")
 _ROWS_TO_SEE = 20
 
 
@@ -42,21 +44,33 @@ class Table:
     attributes: bool = False
     """Whether weights stood in dicts, as networkx writes them."""
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each line that is not blank: its number and its fields."""
-        for number, line in numbered_lines(self.body):
-            if not self.separator and '"' not in line:
-                yield number, line.split()
-                continue
-            spaced = line.strip() if self.separator else " ".join(line.split())
-            try:
-                fields = next(csv.reader([spaced], delimiter=self.separator or " ", skipinitialspace=True))
-            except csv.Error as error:
-                raise self.body.error(number, f"{error}.") from None
+    def runs_of_rows(self) -> Iterator[tuple[int, list[list[str]]]]:
+        """Many lines at a time: the number of the first, and the fields of each. A blank line has none."""
+        for number, run in runs_of_lines(self.body):
+            if self.separator or '"' in run:
+                yield number, self._csv_rows(number, run)
+            else:
+                yield number, list(map(str.split, run.split("\n")))
+
+    def _csv_rows(self, number: int, run: str) -> list[list[str]]:
+        lines = [line.strip() if self.separator else " ".join(line.split()) for line in run.split("\n")]
+        reader = functools.partial(csv.reader, delimiter=self.separator or " ", skipinitialspace=True)
+        parsing = reader(lines)
+        try:
+            rows = list(parsing)
+        except csv.Error as error:
+            raise self.body.error(number + parsing.line_num - 1, f"{error}.") from None
+        if len(rows) < len(lines):  # a quote that is left open must end with its line
+            rows = [next(reader([line])) for line in lines]
+        for fields in rows:
             while fields and not fields[-1]:
                 fields.pop()
-            if fields:
-                yield number, [field.strip() for field in fields]
+        return [list(map(str.strip, fields)) for fields in rows] if _PADDING.search(run) else rows
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each line that is not blank: its number and its fields."""
+        for first, rows in self.runs_of_rows():
+            yield from ((number, fields) for number, fields in enumerate(rows, first) if fields)
 
     def first_rows(self) -> list[list[str]]:
         """The fields of a few first rows, or none if they cannot be parted."""

@@ -201,8 +201,9 @@ def test_bqpjson_is_the_scale_times_the_offset_and_the_terms():
     for changes, message in [
         ({"variable_ids": [4]}, 'term 1, .* needs an "id" from "variable_ids"'),
         ({"variable_ids": [4, 9, 4]}, "distinct"),
-        ({"linear_terms": [{"id": 9, "coeff": "1"}]}, 'needs a finite number "coeff"'),
-        ({"scale": None}, "finite numbers"),
+        ({"linear_terms": [{"id": 9, "coeff": "1"}]}, r"got `str` - at .*linear_terms\[0\].coeff"),
+        ({"linear_terms": [{"id": 9, "coeff": 10**400}]}, 'needs a finite number "coeff"'),
+        ({"scale": float("nan")}, "finite numbers"),
     ]:
         with pytest.raises(lsopt.InputError, match=message):
             bqpjson(**changes)

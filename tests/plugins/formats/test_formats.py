@@ -68,6 +68,7 @@ VALUES = {
         Fraction(0.1 + 0.2) + Fraction(1e-30),
     ),
     "terms": ("puboi", puboi([{"w": 2, "ids": [0, 1, 2]}, {"w": 0.1, "ids": []}]), "011", Fraction("-1.9")),
+    "an unused NaN": ("puboi", puboi([{"w": 2, "ids": [0]}], bound=float("nan")), "100", 2),
     "whole numbers with a point": ("puboi", puboi([{"w": 2.0, "ids": [1.0]}], n=2.0), "00", -2),
     "SATLIB ending": ("cnf", "p cnf 2  2 \n 1 2 0\n-1 0\n%\n0\n\n", "10", 1),
     "wrapped clauses": ("cnf", "p cnf 3 3\n1\n2 0 -1\nc between\n3 0 3\n0", "100", 2),
