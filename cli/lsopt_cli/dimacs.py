@@ -1,6 +1,7 @@
 """`lsopt solve --dimacs`: the lines and exit codes of the MaxSAT Evaluation."""
 
 import contextlib
+import dataclasses
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ import click
 import lsopt
 
 EXIT_CODES = {"UNKNOWN": 0, "SATISFIABLE": 10, "UNSATISFIABLE": 20, "OPTIMUM FOUND": 30}
+_FAILURE = 1
 _GRACE_SECONDS = 0.5  # for the search to end by itself after a signal. The Evaluation allows one second
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -19,7 +21,8 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 class Answer:
     """Prints an `o` line for each better solution, then the `s` and `v` lines once."""
 
-    def __init__(self) -> None:
+    def __init__(self, out: str | None, seed: int) -> None:
+        self._out, self._seed = out, seed
         self._best: lsopt.Solution | None = None
         self._lock = threading.Lock()
         self._finished = threading.Event()
@@ -65,7 +68,19 @@ class Answer:
         if received and not self._finished.wait(_GRACE_SECONDS):
             with self._lock:
                 if not self._finished.is_set():
-                    os._exit(_print_answer(self._best, "Interrupted."))
+                    code = _print_answer(self._best, "Interrupted.")
+                    os._exit(code if self._save_best() else _FAILURE)
+
+    def _save_best(self) -> bool:
+        """Write `--out`, since `solve` will not get to it. False if that failed."""
+        try:
+            if self._out and self._best:
+                dataclasses.replace(self._best, stopped="interrupted", seed=self._seed).save(self._out)
+        except lsopt.UnwrittenError as error:
+            with contextlib.suppress(OSError):
+                click.echo(f"Error: {error}", err=True)
+            return False
+        return True
 
 
 def _print_answer(solution: "lsopt.Solution | None", comment: str) -> int:

@@ -85,7 +85,7 @@ def command(file: str, maximize: bool, minimize: bool, dimacs: bool, as_json: bo
 
 
 def _solve_as_dimacs(file: str, **options: Any) -> int:
-    answer = Answer()
+    answer = Answer(options["out"], options["seed"])
     with answer.ready_for_signals():
         try:
             solution = lsopt.solve(file, progress=_print_note, improved=answer.improved, **options)

@@ -2,7 +2,10 @@
 
 import signal
 import threading
+import time
 from typing import Any
+
+_ECHO_SECONDS = 0.5  # `timeout` signals the process and then its group, so one request may arrive twice
 
 
 class Interrupted(KeyboardInterrupt):
@@ -18,16 +21,17 @@ class Interrupted(KeyboardInterrupt):
 
 
 class StopSignal:
-    """Within this context the first Ctrl-C or SIGTERM only sets `number`. A second ends the job at once."""
+    """In this context the first Ctrl-C or SIGTERM only sets `number`. A later one ends the job at once."""
 
     def __init__(self) -> None:
-        self.number = 0
+        self.number, self._received = 0, 0.0
         self._previous: dict[int, Any] = {}
 
     def _handle(self, number: int, frame: Any) -> None:
-        if self.number:
+        if not self.number:
+            self.number, self._received = number, time.monotonic()
+        elif time.monotonic() - self._received > _ECHO_SECONDS:
             raise KeyboardInterrupt
-        self.number = number
 
     def __enter__(self) -> "StopSignal":
         if threading.current_thread() is threading.main_thread():

@@ -1,9 +1,11 @@
 """`lsopt solve --dimacs` by the rules of the MaxSAT Evaluation, and the `v` lines that `score` takes."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -62,16 +64,20 @@ def test_a_formula_with_no_variables_is_nothing_to_train_on(cli):
 def test_sigterm_while_compiling_gives_the_solution_that_is_known(tmp_path):
     (path,) = lsopt.generate("maxsat:n=400,family=covering", out=tmp_path, count=1)
     command = [sys.executable, "-m", "lsopt_cli", "solve", path, "--dimacs", "--work", "2e10"]
+    command += ["--out", tmp_path / "best.json"]
     cold = os.environ | {"LSOPT_CACHE": str(tmp_path / "kernels")}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=cold) as child:
         first = child.stdout.readline()
+        time.sleep(0.3)  # the search is being compiled by then, and for seconds to come
         child.send_signal(signal.SIGTERM)
         printed = first + child.stdout.read()
     (tmp_path / "answer").write_text(printed)
     scored = lsopt.score(path, tmp_path / "answer")
     assert (child.returncode, scored.feasible) == (10, True)
     assert answer_lines(printed)[-3:-1] == [f"o {scored.objective}", "s SATISFIABLE"]
-    assert not list(tmp_path.glob("kernels/**/*.nbc"))  # it did not wait for the compiler
+    assert "c Interrupted.\n" in printed  # it did not wait for the compiler
+    written = json.loads((tmp_path / "best.json").read_text())
+    assert (written["solution"], written["stopped"]) == (scored.text, "interrupted")
 
 
 @pytest.mark.parametrize(

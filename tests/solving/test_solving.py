@@ -3,6 +3,7 @@
 import itertools
 import json
 import signal
+import time
 from fractions import Fraction
 
 import numpy as np
@@ -143,6 +144,7 @@ def test_ctrl_c_keeps_and_writes_the_best(tmp_path):
         seen.append(best.objective)
         if len(seen) == 1:
             signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)  # as from `timeout`, which also signals the process group
 
     with pytest.raises(lsopt.Interrupted) as caught:
         lsopt.solve(graph, time_limit=60, threads=1, out=tmp_path / "best.json", improved=interrupt)
@@ -150,6 +152,18 @@ def test_ctrl_c_keeps_and_writes_the_best(tmp_path):
     assert best.stopped == "interrupted"
     assert seen[0] <= seen[-1] == best.objective == graph.model.objective(best.bits)
     assert json.loads((tmp_path / "best.json").read_text())["solution"] == best.text
+
+
+def test_a_later_ctrl_c_ends_the_search_at_once(tmp_path, monkeypatch):
+    def insist(best):
+        signal.raise_signal(signal.SIGINT)
+        later = time.monotonic() + 1
+        monkeypatch.setattr(time, "monotonic", lambda: later)
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        lsopt.solve(reading("maxcut:n=300"), threads=1, out=tmp_path / "best.json", improved=insist)
+    assert (caught.type, list(tmp_path.iterdir())) == (KeyboardInterrupt, [])
 
 
 def test_landscapes_and_trained_results(tmp_path):

@@ -1,7 +1,6 @@
 """`lsopt.solve`: the best solution of one instance."""
 
 import contextlib
-import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -13,15 +12,15 @@ from lsopt.data.sources import Source
 from lsopt.engine.budget import Budget
 from lsopt.engine.devices import Device
 from lsopt.engine.selection import open_device
-from lsopt.errors import InputError, LsoptError
-from lsopt.files import PathLike, claim, write_file
+from lsopt.errors import InputError
+from lsopt.files import PathLike, claim
 from lsopt.interfaces.format import Format, Sense
 from lsopt.learning.trained import Trained
 from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.signals import Interrupted, StopSignal
 from lsopt.solving.given import bits_of, target_of
 from lsopt.solving.job import Job
-from lsopt.solving.solution import Exact, Solution, UnwrittenError
+from lsopt.solving.solution import Exact, Solution
 
 
 def solve(
@@ -77,7 +76,7 @@ def solve(
 
     Raises:
         InputError: The input or an argument is wrong.
-        Interrupted: Ctrl-C ended the search. Its `result` is the best solution, and `out` was written.
+        Interrupted: Ctrl-C or SIGTERM ended it. Its `result` is the best solution, and `out` was written.
         UnwrittenError: `out` could not be written in the end. Its `result` is the best solution.
 
     Example:
@@ -101,7 +100,7 @@ def solve(
             job = Job(source, opened, trained, method, goal, lambda: signal.number, improved)
             solution = job.solve(budget, numbers["seed"], first, numbers["solutions"])
             if out is not None:
-                _write(Path(out), solution)
+                solution.save(out)
             job.announce(solution)
     if signal.number:
         raise Interrupted(solution, signal.number)
@@ -110,10 +109,3 @@ def solve(
 
 def _same_file(instance: Any, out: PathLike) -> bool:
     return isinstance(instance, str | os.PathLike) and Path(out).resolve() == Path(instance).resolve()
-
-
-def _write(path: Path, solution: Solution) -> None:
-    try:
-        write_file(path, json.dumps(solution.to_dict(), indent=2).encode() + b"\n")
-    except LsoptError as error:
-        raise UnwrittenError(str(error), solution) from error

@@ -1,15 +1,18 @@
 """A solution of one instance, with its exact objective."""
 
+import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lsopt.data.sources import Source
 from lsopt.errors import LsoptError
+from lsopt.files import PathLike, write_file
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance
 
@@ -115,6 +118,20 @@ class Solution:
         if self.others:
             fields["others"] = [{"objective": other.objective} | other._values() for other in self.others]
         return fields
+
+    def save(self, path: PathLike) -> None:
+        """Write `to_dict` as JSON, whole or not at all.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            UnwrittenError: It could not be written.
+        """
+        try:
+            write_file(Path(path), json.dumps(self.to_dict(), indent=2).encode() + b"\n")
+        except LsoptError as error:
+            raise UnwrittenError(str(error), self) from error
 
     def _values(self) -> dict[str, Any]:
         if self.labels is None:
