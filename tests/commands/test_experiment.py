@@ -4,7 +4,7 @@ import pytest
 import lsopt
 from lsopt.data.instances import generated
 from lsopt.learning import experiment
-from support import TINY, names
+from support import TINY, TINY_FLAGS, names
 
 TRAINERS, SWEEPING = names(lsopt.Trainer), names(lsopt.SweepingHead)
 
@@ -157,6 +157,17 @@ def test_resuming_with_other_settings_is_refused(tmp_path):
     with pytest.raises(lsopt.InputError, match="was run with seed 0, not 4"):
         lsopt.run(out=tmp_path / "r.h5", resume=True, seed=4)
     assert (tmp_path / "r.h5").read_bytes() == before
+
+
+@pytest.mark.parametrize("flags", ["--out=r.h5", "--out=r.h5 --generations=3 --no-baseline", ""])
+def test_resuming_a_missing_file_does_not_train_the_default_method(cli, tmp_path, flags):
+    assert "no such file" in cli("run", "--resume", *flags.split(), code=2).stderr
+    assert not list(tmp_path.rglob("*.h5"))
+
+
+def test_resuming_a_missing_file_with_its_settings_starts_it(cli):
+    assert "starts from the beginning" in cli("run", "--resume", "--out=r.h5", *TINY_FLAGS).stderr
+    assert lsopt.load("r.h5").status == "complete"
 
 
 def test_a_nan_score_stops_the_run_and_keeps_the_checkpoint(tmp_path):

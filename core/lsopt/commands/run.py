@@ -1,6 +1,7 @@
 """`lsopt.run`: claim the result file, then train, validate and test."""
 
 import contextlib
+import dataclasses
 import itertools
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from lsopt.interfaces.format import Format
 from lsopt.learning.experiment import Experiment
 from lsopt.learning.request import Request
 from lsopt.learning.resuming import check_resumable, to_resume
-from lsopt.monitoring import Observer, ignore
+from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.results import storage
 from lsopt.results.result import Result
 from lsopt.text import slug
@@ -93,7 +94,8 @@ def run(
         baseline: Whether to tune and test the baseline search: by default yes, or as in the resumed run.
         out: The result file, which is also the checkpoint.
         folder: Without `out`, write a file with a new name in this folder. With neither, nothing is written.
-        resume: Go on from the result file, with its settings. `generations` may be raised.
+        resume: Go on from the result file, with its settings. `generations` may be raised. If there is no
+            such file, a run whose settings are given starts from the beginning.
         force: Overwrite `out`.
         device: "auto", "cpu", "cuda", "cuda:INDEX" or "debug".
         threads: CPU threads: by default all cores.
@@ -155,7 +157,19 @@ def run(
         if path is None and folder is not None:
             path = _name_in(Path(folder), experiment, resume)
             stack.enter_context(claim(path, overwrite=resume))
+        if resume and path and not path.exists():
+            _check_can_start_afresh(request, path)
+            progress(Progress(note=f"{path} does not exist yet, so the run starts from the beginning."))
         return experiment.run(path, resume, extend=True)
+
+
+def _check_can_start_afresh(request: Request, path: Path) -> None:
+    """A request that leaves its settings to a missing file would train the default method in its place."""
+    if dataclasses.replace(request, generations=None, baseline=None) == Request():
+        raise InputError(
+            f"Cannot resume {path}: no such file. If the run was killed before its first checkpoint, "
+            "give its whole command again."
+        )
 
 
 def _name_in(folder: Path, experiment: Experiment, resume: bool) -> Path:
