@@ -52,7 +52,7 @@ class Answer:
         sender.setblocking(False)
         handlers = {number: signal.signal(number, lambda *_: None) for number in _SIGNALS}
         previous = signal.set_wakeup_fd(sender.fileno())
-        threading.Thread(target=self._answer_if_late, args=(receiver,), daemon=True).start()
+        threading.Thread(target=self._listen, args=(receiver,), daemon=True).start()
         try:
             yield
         finally:
@@ -61,15 +61,17 @@ class Answer:
                 signal.signal(number, handler)
             sender.close()
 
-    def _answer_if_late(self, receiver: socket.socket) -> None:
-        with receiver:
-            while (received := receiver.recv(1)) and received[0] not in _SIGNALS:
-                pass
-        if received and not self._finished.wait(_GRACE_SECONDS):
-            with self._lock:
-                if not self._finished.is_set():
-                    code = _print_answer(self._best, "Interrupted.")
-                    os._exit(code if self._save_best() else _FAILURE)
+    def _listen(self, receiver: socket.socket) -> None:
+        with receiver:  # until the sender closes, since Python reports a signal that it cannot pass on
+            while received := receiver.recv(1):
+                if received[0] in _SIGNALS and not self._finished.wait(_GRACE_SECONDS):
+                    self._answer_and_exit()
+
+    def _answer_and_exit(self) -> None:
+        with self._lock:
+            if not self._finished.is_set():
+                code = _print_answer(self._best, "Interrupted.")
+                os._exit(code if self._save_best() else _FAILURE)
 
     def _save_best(self) -> bool:
         """Write `--out`, since `solve` will not get to it. False if that failed."""

@@ -86,11 +86,8 @@ class LsoptSampler(dimod.Sampler, dimod.Initialized):
         else:
             start = None if starts is None else starts[0]
             best = lsopt.solve(bqm, solutions=num_solutions, start=start, **options)
-            bits, method, seconds = (
-                np.array([s.bits for s in (best, *best.others)]),
-                best.method,
-                best.seconds,
-            )
+            bits = np.array([solution.bits for solution in (best, *best.others)])
+            method, seconds = best.method, best.seconds
         searched = time.perf_counter()
         values = 2 * bits - 1 if bqm.vartype is dimod.SPIN else bits
         samples = dimod.SampleSet.from_samples_bqm((values, labels), bqm)

@@ -56,7 +56,8 @@ def test_a_search_that_proves_nothing_says_so(cli):
 
 def test_a_formula_with_no_variables_is_nothing_to_train_on(cli):
     Path("f.wcnf").write_text("1 0\n")
-    assert cli("solve", "f.wcnf", "--method", "tabu", "--json")["objective"] == 1
+    assert cli("solve", "f.wcnf", "--method", "tabu", "--out", "best.json", "--json")["objective"] == 1
+    assert cli("score", "f.wcnf", "best.json", "--json")["objective"] == 1
     assert "no variables" in cli("eval", "tabu", "--test", "f.wcnf", code=2).stderr
 
 
@@ -66,11 +67,16 @@ def test_sigterm_while_compiling_gives_the_solution_that_is_known(tmp_path):
     command = [sys.executable, "-m", "lsopt_cli", "solve", path, "--dimacs", "--work", "2e10"]
     command += ["--out", tmp_path / "best.json"]
     cold = os.environ | {"LSOPT_CACHE": str(tmp_path / "kernels")}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=cold) as child:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=cold
+    ) as child:
         first = child.stdout.readline()
         time.sleep(0.3)  # the search is being compiled by then, and for seconds to come
-        child.send_signal(signal.SIGTERM)
+        for _ in range(2):  # as from `timeout`
+            child.send_signal(signal.SIGTERM)
+            time.sleep(0.05)
         printed = first + child.stdout.read()
+        assert len(child.stderr.readlines()) == 1  # how the file was read
     (tmp_path / "answer").write_text(printed)
     scored = lsopt.score(path, tmp_path / "answer")
     assert (child.returncode, scored.feasible) == (10, True)

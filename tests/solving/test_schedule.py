@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lsopt
+from lsopt.engine.devices import Device
 from lsopt_plugins.problems.maxcut import MaxCut
 
 SIZE = 24
@@ -56,7 +57,6 @@ class Scripted(lsopt.ExactSolver):
 
 @pytest.fixture
 def solve_with(monkeypatch):
-
     def solve(solvers, exact=None, **options):
         monkeypatch.setattr(MaxCut, "solvers", lambda self, instance: solvers)
         monkeypatch.setattr(MaxCut, "exact_solver", lambda self, instance: exact)
@@ -113,8 +113,6 @@ def test_it_is_still_asked_for_a_feasible_solution(solve_with, monkeypatch):
 
 
 def test_compiling_does_not_count_toward_the_time(solve_with, monkeypatch):
-    from lsopt.engine.devices import Device
-
     now, compile_program = [0.0], Device.compile
 
     def slowly(*arguments):

@@ -66,10 +66,8 @@ def sample(
     numbers = {"seed": 0, "reads": 1} | checked(seed=seed, reads=reads, sweeps=sweeps)
     if sweeps is not None and (steps is not None or work is not None):
         raise InputError("Pass a number of sweeps, or steps and work, not both.")
-    budget, trained = (
-        Budget(steps, seconds=time_limit, work=work),
-        None if method is None else Trained.find(method),
-    )
+    budget = Budget(steps, seconds=time_limit, work=work)
+    trained = None if method is None else Trained.find(method)
     source, reads = Source.open(instance, format, index, sense), numbers["reads"]
     if reads * source.instance.size > _MAX_BYTES:
         raise InputError(f"{reads:,} reads of this instance need more than {_MAX_BYTES >> 30} GiB.")

@@ -45,7 +45,7 @@ class Merger:
             "second_pass": numbers,
             "differences": numbers,
             "largest_group": numbers,
-            "value_before": (np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64, 1),
+            "value_before": (shape.value_type, 1),
         }
 
     @staticmethod

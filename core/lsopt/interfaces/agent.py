@@ -35,6 +35,11 @@ class Shape:
     lengths: Mapping[str, int] = field(default_factory=dict, compare=False)
 
     @property
+    def value_type(self) -> type:
+        """The type of `p.value`, which holds any sum of gains."""
+        return np.int64 if np.issubdtype(self.gain_type, np.integer) else np.float64
+
+    @property
     def stride(self) -> int:
         """The distance between two features of one move."""
         return lanes.padded(self.size)

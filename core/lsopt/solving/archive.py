@@ -36,7 +36,7 @@ class Archiving(Agent):
             "effort": (np.float64, 1),
             "key": (np.uint64, 1),
             "keys": (np.uint64, room),
-            "values": (np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64, room),
+            "values": (shape.value_type, room),
             "bits": (np.int8, room * shape.size),
         }
 

@@ -34,7 +34,7 @@ def bits_of(solution: Any, source: Source, name: str = "The solution") -> np.nda
     size = source.instance.size
     labels = range(size) if source.labels is None else source.labels
     if isinstance(solution, str) and re.fullmatch("[01]+", solution) and not os.path.isfile(solution):  # noqa: PTH113
-        solution = _digits(name, solution)
+        solution = _digits(name, solution, size)
     elif isinstance(solution, str | os.PathLike):
         name = os.fspath(solution)
         solution = _parsed(name, read_text(solution).content, source.labels is not None, size)
@@ -67,12 +67,10 @@ def _in_order(name: str, values: Mapping[Any, Any], labels: Sequence[Hashable]) 
 def _parsed(name: str, content: str, labelled: bool, size: int) -> np.ndarray | Mapping[str, Any]:
     if not content.lstrip().startswith("{"):
         if not (lines := re.findall(r"^v(?!\S)(.*)", content, re.MULTILINE)):
-            return _digits(name, content)
+            return _digits(name, content, size)
         values = " ".join(lines)
-        if size == 0 and not values.strip():
-            return np.zeros(0, np.int8)
         bits = bits_of_literals(name, values, size)
-        return _digits(name, values) if bits is None else bits
+        return _digits(name, values, size) if bits is None else bits
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError):
@@ -81,12 +79,12 @@ def _parsed(name: str, content: str, labelled: bool, size: int) -> np.ndarray | 
         return fields["assignment"]
     if labelled and fields and not isinstance(fields.get("solution"), str):
         return fields
-    return _digits(name, fields.get("solution"))
+    return _digits(name, fields.get("solution"), size)
 
 
-def _digits(name: str, text: Any) -> np.ndarray:
-    digits = "".join(text.split()) if isinstance(text, str) else ""
-    if not re.fullmatch("[01]+", digits):
+def _digits(name: str, text: Any, size: int) -> np.ndarray:
+    digits = "".join(text.split()) if isinstance(text, str) else None
+    if digits is None or not re.fullmatch("[01]+" if size else "[01]*", digits):
         raise InputError(
             f"{name} holds no solution. Expected a string of 0 and 1, alone or on a `v` line, "
             "literals such as `v -1 2 -3`, or the JSON that `lsopt solve` wrote."

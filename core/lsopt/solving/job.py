@@ -114,11 +114,8 @@ class Job:
         if self.trained and instance.size:
             return None
         allowed = min(budget.seconds or math.inf, _ENUMERATION_SECONDS)
-        rows = (
-            instance.problem.enumerated(instance, count, allowed)
-            if instance.size
-            else np.zeros((1, 0), np.int8)
-        )
+        no_bits = np.zeros((1, 0), np.int8)
+        rows = instance.problem.enumerated(instance, count, allowed) if instance.size else no_bits
         if rows is None:
             return None
         found = [Solution.of(instance, bits) for bits in rows]

@@ -67,9 +67,8 @@ def _candidates(job: Job) -> list[Solver]:
     if job.trained or job.source.instance.size > _SMALL:
         return job.solvers
     usual = usual_solver(job.instances)
-    return (
-        job.solvers if any(solver.label == usual.label for solver in job.solvers) else [*job.solvers, usual]
-    )
+    is_among_them = any(solver.label == usual.label for solver in job.solvers)
+    return job.solvers if is_among_them else [*job.solvers, usual]
 
 
 class _Batches:

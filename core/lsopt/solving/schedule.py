@@ -26,12 +26,10 @@ def spend_budget(
         leader = _leader(rounds, solvers, start)
         if exact:
             take_turns(rounds, leader, exact, start)
-    if (
-        not (rounds.over or exact)
-        and rounds.can_merge(leader)
-        and _MERGING_SHARE * rounds.work >= _SHORTEST_TRIAL
-    ):
-        rounds.merge(rounds.search(leader, rounds.share_left - _MERGING_SHARE, start), leader, _MERGING_SHARE)
+    worth_merging = not exact and rounds.can_merge(leader) and _MERGING_SHARE * rounds.work >= _SHORTEST_TRIAL
+    if worth_merging and not rounds.over:
+        found = rounds.search(leader, rounds.share_left - _MERGING_SHARE, start)
+        rounds.merge(found, leader, _MERGING_SHARE)
     while not rounds.over:
         rounds.search(leader, start=start)
 

@@ -78,9 +78,8 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
             "penalty": penalty,
             "ceiling": -weights[weights < 0].sum(),
         }
-        # At random bits, a literal decides its clause when all the others are false.
         lengths = np.diff(starts)
-        decides = 0.5 ** (lengths - 1)
+        decides = _chance_to_decide(lengths)
         pulls = _sparse.sums(literals, (weights * decides)[clauses], 2 * n)
         variance = (np.square(weights, dtype=float) * decides * (1 - decides) * lengths).sum()
         scale = _sparse.gain_scale((np.square(pulls[::2] - pulls[1::2]).sum() + variance) / max(1, n))
@@ -106,9 +105,8 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
 
     def structure(self, instance: lsopt.Instance) -> lsopt.Structure:
         starts, variables = instance.data["starts"], instance.data["literals"] >> 1
-        # At random bits, a literal decides its clause when all the others are false.
         lengths = np.diff(starts)
-        decides = 0.5 ** (lengths - 1)
+        decides = _chance_to_decide(lengths)
         variances = np.square(instance.data["weights"], dtype=float) * decides * (1 - decides)
         spreads = np.sqrt(np.bincount(variables, variances.repeat(lengths), instance.size))
         return lsopt.Structure.of_terms(instance.size, starts, variables, spreads)
@@ -154,6 +152,11 @@ class MaxSAT(_sparse.SparseProblem, ClauseGains):
 
     def turned(self, p: lsopt.Fields, s: Any, clause: int, change: int) -> None:
         p.turned_literals[0] += p.starts[clause + 1] - p.starts[clause]
+
+
+def _chance_to_decide(lengths: np.ndarray) -> np.ndarray:
+    """At random bits, a literal decides its clause when all the others are false."""
+    return 0.5 ** (lengths - 1)
 
 
 def _add_pairs(p: lsopt.Fields, clause: int, unflipped: int, weight: Any) -> None:

@@ -65,7 +65,6 @@ class EjectionChains(lsopt.LocalSearch):
         """
         counts = ("cursor", "sweeps", "length", "depth", "idle_flips", "follows_links", "reached_count")
         reals = ("log_temperature", "share", "began", "allowed_loss")
-        value_type = np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64
         return {
             **dict.fromkeys(counts, (np.int64, 1)),
             **dict.fromkeys(reals, (np.float64, 1)),
@@ -73,7 +72,7 @@ class EjectionChains(lsopt.LocalSearch):
             **dict.fromkeys(("chain", "reached", "moved_at"), (np.int32, shape.size + 1)),
             **dict.fromkeys(("clock", "oldest"), (np.int32, 1)),
             "is_reached": (np.int8, shape.size),
-            "first_value": (value_type, 1),
+            "first_value": (shape.value_type, 1),
         }
 
     def start(self, p: lsopt.Fields, s: Any) -> None:

@@ -28,10 +28,9 @@ class IteratedLocalSearch(lsopt.LocalSearch):
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """The descent goes round `order`. `home` is the accepted local optimum, once `has_home` is set."""
-        value_type = np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64
         counts = dict.fromkeys(("cursor", "just_flipped", "has_home"), (np.int64, 1))
         bits = dict.fromkeys(("home", "kicked"), (np.int8, shape.size))
-        return {**counts, **bits, "order": (np.int32, shape.size), "home_value": (value_type, 1)}
+        return {**counts, **bits, "order": (np.int32, shape.size), "home_value": (shape.value_type, 1)}
 
     def start(self, p: lsopt.Fields, s: Any) -> None:
         for i in range(p.n):

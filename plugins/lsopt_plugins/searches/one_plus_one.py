@@ -24,9 +24,8 @@ class OnePlusOneEA(lsopt.LocalSearch):
 
     def state(self, shape: lsopt.Shape) -> lsopt.State:
         """`mutated` lists, in rising order, the `count` bits that set the offspring apart from its parent."""
-        value_type = np.int64 if np.issubdtype(shape.gain_type, np.integer) else np.float64
         lists = dict.fromkeys(("mutated", "undone"), (np.int64, shape.size + 1))
-        return {**lists, "count": (np.int64, 1), "parent_value": (value_type, 1)}
+        return {**lists, "count": (np.int64, 1), "parent_value": (shape.value_type, 1)}
 
     def choose(self, p: lsopt.Fields, s: Any) -> int:
         if p.step[0] == 0 or p.value[0] >= s.parent_value[0]:
