@@ -4,6 +4,7 @@ import contextlib
 import glob
 import os
 import secrets
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -27,10 +28,17 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def _remove_temporaries(path: Path) -> None:
+    for temporary in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}.tmp"):
+        temporary.unlink(missing_ok=True)
+
+
 def write_file(path: Path, content: bytes | memoryview) -> None:
-    """Replace `path` with `content`, whole or not at all."""
+    """Replace `path` with `content`, whole or not at all. It keeps its permissions."""
     try:
         with replacing(path.resolve()) as temporary, temporary.open("wb") as file:
+            with contextlib.suppress(OSError):  # the file may be new, or its file system have no permissions
+                shutil.copymode(path, temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -107,14 +115,15 @@ def claim(path: Path, overwrite: bool) -> Iterator[None]:
                 raise InputError(
                     f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'not a file'}."
                 )
+            was_killed = is_claimed(path)
             _lock_file(path).parent.mkdir(parents=True, exist_ok=True)
             refusal = f"Another lsopt process is writing {path}. Choose another --out."
             hold.enter_context(locked(_lock_file(path), refusal))
         except OSError as error:
             cause = "a part of its path is a file" if isinstance(error, FileExistsError) else error.strerror
             raise InputError(f"Cannot write {path}: {cause}.") from None
+        if was_killed:  # only then, for a suite would otherwise list its folder once for each cell
+            _remove_temporaries(path.resolve())
         if path.exists() and not overwrite:
             raise InputError(f"{path} exists. Choose another --out, or pass --force to overwrite it.")
-        for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}.tmp"):
-            left_by_a_kill.unlink(missing_ok=True)
         yield
