@@ -14,13 +14,18 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _PLAIN_INTERVAL = 5.0
+_SPELT_OUT = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\t\n"}
 
 
 def console(stderr: bool = False) -> "Console":
-    """A console that takes users' text as text."""
+    """A console that takes users' text as text. Control characters, which steer a terminal, are spelt out."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    class Literal(Console):
+        def render_str(self, text: str, **options: Any) -> Any:
+            return super().render_str(text.translate(_SPELT_OUT), **options)
+
+    return Literal(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def print_json(value: Any) -> None:

@@ -121,6 +121,15 @@ def test_a_file_that_points_into_another_is_refused(tmp_path):
         lsopt.load(path)
 
 
+def test_a_file_does_not_steer_the_terminal(cli):
+    result = lsopt.load(DATA / "format-1.h5")
+    result.settings |= {"name": "a\x1b[2Jb", "problem_label": "c\x9b2Jd"}
+    lsopt.save(result, "r.h5")
+    shown = cli("show", "r.h5").stdout
+    assert r"a\x1b[2Jb" in shown and r"c\x9b2Jd: 3 test instances" in shown
+    assert not {"\x1b", "\x9b"} & set(shown)
+
+
 def test_a_file_does_not_choose_what_is_imported(cli, tmp_path, monkeypatch):
     (tmp_path / "its_own_module.py").write_text("")
     monkeypatch.syspath_prepend(tmp_path)
