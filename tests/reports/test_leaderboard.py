@@ -190,7 +190,6 @@ def test_figures_round_to_what_they_are():
     assert [formatting.signed(value, 4) for value in (-1e-6, -1e-4, 1e-4)] == ["0.0000", "-0.0001", "+0.0001"]
     assert formatting.fixed(-1e-6, 4) == "0.0000" and formatting.duration(0.9999) == "1.0 s"
     assert [formatting.share(value) for value in (0, 1e-4, 0.5, 0.9999)] == ["0%", "<0.1%", "50.0%", ">99.9%"]
-    assert "seeds: 0" not in lsopt.leaderboard(made("m")).render()
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,14 @@ def test_a_method_keeps_its_colour_and_a_curve_from_other_problems_is_left_out(f
     assert len(colours) == 1 and "general has no learning curve" in " ".join(notes)
 
 
+def test_methods_for_which_a_plot_of_scores_has_no_room_are_named(monkeypatch):
+    monkeypatch.setattr("lsopt.reports.plots.scores.MAX_ROWS", 2)
+    results, notes = [given(name, [[[score]]]) for name, score in zip("abc", (2, 1, 3), strict=True)], []
+    figure = lsopt.plot("scores", results, progress=lambda progress: notes.append(progress.note))
+    assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == ["c", "a"]
+    assert notes == ["Left out: b has no room on mine, 64 steps."]
+
+
 def test_styles_and_labels_of_different_names_differ():
     names = [f"{'a' * 30}{i}{'b' * 30}{j}{'c' * 30}" for i in range(8) for j in range(4)]
     assert len({str(Palette(names)[name]) for name in names}) == len(set(canvas.labels(names).values())) == 32

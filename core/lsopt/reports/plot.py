@@ -81,15 +81,10 @@ def plot(
     if kind not in _OPTIONS:
         raise unknown("kind of plot", kind, _OPTIONS)
     only = [only] if isinstance(only, str) else list(only)
-    given: dict[str, Any] = {
-        "x": x,
-        "only": only or None,
-        "linear": linear or None,
-        "relative": relative,
-        "ioh": ioh,
-    }
-    given |= {"best-known": best_known, "problem": problem, "seed": seed, "window": window}
-    for name, value in (given | {"synthetic": synthetic or None}).items():
+    given: dict[str, Any] = {"x": x, "only": only or None, "linear": linear or None, "relative": relative}
+    given |= {"best-known": best_known, "ioh": ioh, "problem": problem, "seed": seed, "window": window}
+    given |= {"synthetic": synthetic or None}
+    for name, value in given.items():
         if value is not None and name not in _OPTIONS[kind]:
             raise InputError(f"--{name} has no meaning for {kind} plots.")
     suffix = Path(out or "").suffix.lower()
@@ -138,7 +133,7 @@ class _Comparison:
 
     def tested(self, kind: str, tables: list[Table], x: str | None, log: bool) -> Figure:
         if kind == "scores":
-            return scores.figure([t for t in tables if self._chosen(t.group)], self.palette, self.only, True)
+            return self._scores([table for table in tables if self._chosen(table.group)])
         if kind == "ecdf" and not any(
             entry.recorded_results for table in tables for entry in table.group.entries
         ):
@@ -148,6 +143,12 @@ class _Comparison:
         if not any(panel and panel.curves for panel in panels):
             raise InputError(NOT_RECORDED)
         return self._curves(panels, "recorded episode of")
+
+    def _scores(self, tables: list[Table]) -> Figure:
+        for table in tables:
+            for entry in self._chosen(table.group)[scores.MAX_ROWS :]:
+                self.progress(Progress(note=f"Left out: {entry.name} has no room on {table.title}."))
+        return scores.figure(tables, self.palette, self.only, titled=True)
 
     def _chosen(self, group: Group) -> list[Entry]:
         return [entry for entry in group.entries if not self.only or entry.name in self.only]
