@@ -106,5 +106,5 @@ def test_a_format_is_given_by_name_or_as_an_object(tmp_path):
 
 
 def test_formats_import_no_heavy_library():
-    code = "import sys, lsopt_plugins.formats; print({'scipy', 'numba', 'torch'} & set(sys.modules))"
+    code = "import sys, lsopt_plugins.formats; print({'scipy', 'numba', 'torch', 'msgspec'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

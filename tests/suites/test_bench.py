@@ -100,8 +100,7 @@ def test_a_cell_that_another_process_holds_is_skipped(bench, tmp_path):
 
 
 KILLED_AT_GENERATION_3 = """
-import os, signal, sys, lsopt, lsopt.learning.experiment
-import lsopt.learning.experiment
+import os, signal, sys, lsopt.learning.experiment
 lsopt.learning.experiment.CHECKPOINT_SECONDS = 0
 def watch(progress):
     if progress.done == 3:

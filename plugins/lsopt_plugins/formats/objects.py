@@ -58,10 +58,16 @@ def _row_formats(rows: Collection[Any]) -> set[str]:
         # Edges are written as a list of tuples, and a matrix with the same brackets inside and out.
         if all(isinstance(row, list | np.ndarray | type(rows)) for row in rows):
             return {"matrix", "edgelist"}
-    is_triples = all(_is_row(row) and len(row) == 3 and isinstance(row[2], _Number) for row in rows)
-    if is_triples and any(isinstance(u, Hashable) and u == v for u, v, _ in rows):
+    is_triples = (
+        _are_rows(rows) and set(map(len, rows)) == {3} and _are_all(map(itemgetter(2), rows), _Number)
+    )
+    if is_triples and _are_all(map(itemgetter(0), rows), Hashable) and any(u == v for u, v, _ in rows):
         return {"coo", "edgelist", "ising"}  # a graph has no use for a weighted loop
     return {"edgelist"}
+
+
+def _are_rows(rows: Collection[Any]) -> bool:
+    return _are_all(rows, tuple | list) or all(map(_is_row, rows))
 
 
 def _is_row(row: Any) -> bool:
@@ -168,7 +174,7 @@ def _edges(given: Any) -> tuple[list[Any], Weights]:
     if not isinstance(given, Iterable):
         raise lsopt.InputError(_EXPECTED_EDGES)
     edges = list(iter(given))  # a view would count its edges first
-    if not (_are_all(edges, tuple | list) or all(map(_is_row, edges))):
+    if not _are_rows(edges):
         raise lsopt.InputError(_EXPECTED_EDGES)
     if not (widths := set(map(len, edges))) <= {2, 3}:
         raise lsopt.InputError(_EXPECTED_EDGES)
@@ -214,7 +220,7 @@ def _terms(given: Any) -> tuple[list[Any], list[Any], Any]:
         given, offset = given
     if isinstance(given, Mapping) and not _is_networkx_view(given):
         keys, values = list(given), list(given.values())
-    elif isinstance(given, Collection) and all(_is_row(row) and len(row) == 3 for row in given):
+    elif isinstance(given, Collection) and _are_rows(given) and set(map(len, given)) <= {3}:
         keys, values = [(u, v) for u, v, _ in given], [weight for _, _, weight in given]
     else:
         raise lsopt.InputError("Expected a dict {(u, v): weight}, or a list of terms (u, v, weight).")

@@ -146,6 +146,20 @@ def test_a_fault_is_named(read, name):
         read(name, content, None if message else "ising")
 
 
+@pytest.mark.parametrize("line", ["n{} n{} {}", "n{},n{},{}", '"n{}" ; "n{}" ; {}'])
+def test_a_long_list_of_words_keeps_its_edges_and_line_numbers(read, line):
+    rng = random.Random(0)
+    edges = [(i, rng.randrange(i), rng.randint(-9, 9)) for i in range(1, 5000)]
+    content = "".join(line.format(*edge) + "\n" * rng.choice([1, 1, 3]) for edge in edges)
+    reading = read("long.wel", content)
+    nodes = [int(label[1:]) for label in reading.labels]
+    pairs = zip(reading.model.edges.tolist(), reading.model.weights.values.tolist(), strict=True)
+    assert [(nodes[u], nodes[v], weight) for (u, v), weight in pairs] == edges
+    for last in (1, 2, "x"), (1, "\ufffd", 1), (1, 2, ""):
+        with pytest.raises(lsopt.InputError, match=f"line {len(content.splitlines()) + 1}: "):
+            read("long.wel", content + line.format(*last))
+
+
 def test_labels_are_kept_in_order(read):
     assert read("numbers.el", "70 -1\n5 70\n").labels == [-1, 5, 70]
     assert read("more.csv", "to,from,remarks\n70,-1,x\n5,70,y\n").labels == [-1, 5, 70]
