@@ -29,7 +29,9 @@ class Option:
 
     @property
     def _base(self) -> Any:
-        return typing.get_args(self.type)[0] if self.optional else self.type
+        if not self.optional:
+            return self.type
+        return next(member for member in typing.get_args(self.type) if member is not types.NoneType)
 
     @property
     def expects(self) -> str:

@@ -44,6 +44,9 @@ class Plugin:
                 if isinstance(value, Option):
                     hint = inspect.get_annotations(base, eval_str=True).get(key, type(value.default))
                     cls.options[key] = dataclasses.replace(value, type=hint)
+                elif inherited := cls.options.get(key):  # a plain value is a new default
+                    default = inherited.parse(f"{base.__name__}.{key}", value)
+                    cls.options[key] = dataclasses.replace(inherited, default=default)
         if cls.presets:
             choices = Literal[("default", *cls.presets)]  # type: ignore[valid-type]
             preset = Option("default", "A named set of values for the other options.", type=choices)
