@@ -1,5 +1,8 @@
 """The Gymnasium vector environment."""
 
+import runpy
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -71,6 +74,14 @@ def test_bad_use_is_refused():
     for actions in [0, 4], [-1, 0], [0], [0.5, 1]:
         with pytest.raises(lsopt.InputError, match="2 actions, each an integer from 0 to 3"):
             envs.step(actions)
+
+
+def test_without_gymnasium_the_name_loads_and_only_its_use_is_refused(monkeypatch):
+    source = sys.modules[lsopt.VectorEnv.__module__].__file__
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    kind = runpy.run_path(source)["VectorEnv"]
+    with pytest.raises(lsopt.InputError, match="needs Gymnasium"):
+        kind("nk")
 
 
 def test_each_environment_follows_its_own_seed():

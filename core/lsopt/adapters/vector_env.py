@@ -1,5 +1,6 @@
 """Any problem as a Gymnasium vector environment, for other RL libraries to train on."""
 
+import importlib.util
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,12 +20,13 @@ from lsopt.interfaces.bit_problem import BitProblem
 from lsopt.interfaces.encoder import Encoder
 from lsopt.interfaces.options import Option
 
-gymnasium = import_gymnasium()
+# `help(lsopt)` loads every public name, so only making an environment may need the extra.
+_Base: Any = import_gymnasium().vector.VectorEnv if importlib.util.find_spec("gymnasium") else object
 _COUNT = Option(None, "", minimum=1, maximum=1_000_000, type=int)
 _SEED = Option(None, "", minimum=0, type=int | None)
 
 
-class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
+class VectorEnv(_Base):
     """`num_envs` episodes, each on an instance drawn from a split. They reset on the step after their end.
 
     Over bits, an observation is [move, feature], an action flips a bit, and a reward is the rise of the
@@ -45,8 +47,6 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         >>> observations, rewards, terminated, truncated, info = env.step(observations[..., 0].argmax(axis=1))
     """
 
-    metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP, "render_modes": []}
-
     def __init__(
         self,
         problem: Spec | None = None,
@@ -58,6 +58,8 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[name-defined]
         instances: int | None = None,
         debug: bool = False,
     ) -> None:
+        gymnasium = import_gymnasium()
+        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP, "render_modes": []}
         self.num_envs = _COUNT.parse("num_envs", num_envs)
         if split not in SPLITS:
             raise InputError(f"The split must be one of {', '.join(SPLITS)}, not {split!r}.")
