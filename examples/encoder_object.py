@@ -14,7 +14,7 @@ class Improving(lsopt.Encoder):
     name = "improving"
     features = ("improves",)
 
-    def encode(self, p: Any, s: Any, i: int) -> tuple:
+    def encode(self, p: lsopt.Fields, s: Any, i: int) -> tuple:
         return (p.gains[i] > 0,)
 
 

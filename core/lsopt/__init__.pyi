@@ -49,6 +49,7 @@ from .interfaces.problem import ControlProblem as ControlProblem
 from .interfaces.problem import Instance as Instance
 from .interfaces.problem import Problem as Problem
 from .interfaces.problem import State as State
+from .interfaces.reduction import Reduction as Reduction
 from .interfaces.schedule import Schedule as Schedule
 from .interfaces.search import LocalSearch as LocalSearch
 from .interfaces.shipped_policy import ShippedPolicy as ShippedPolicy
@@ -105,4 +106,3 @@ from .suites.folder import Outcome as Outcome
 from .suites.folder import Report as Report
 
 __version__: str
-from .interfaces.reduction import Reduction as Reduction

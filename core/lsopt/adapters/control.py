@@ -2,7 +2,7 @@
 
 import functools
 from abc import abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,12 @@ from lsopt.primitives import random_bits
 
 _USUAL_STEPS = 1000
 _SEEDS = 1 << 31  # environments hand their seed to `np.random.seed`, or to a C int
+
+
+class _Sizes(NamedTuple):
+    observation: int
+    actions: int
+    steps: int
 
 
 def import_gymnasium() -> Any:
@@ -50,8 +56,7 @@ class HostControlProblem(ControlProblem):
         """
 
     @functools.cached_property
-    def _facts(self) -> tuple[int, int, int]:
-        """The size of an observation, the number of actions and the time limit."""
+    def _sizes(self) -> _Sizes:
         gymnasium = import_gymnasium()
         with self.make(gymnasium) as environment:
             observations, actions = environment.observation_space, environment.action_space
@@ -60,20 +65,20 @@ class HostControlProblem(ControlProblem):
             raise InputError(f"{self.label} must have vector observations, not {observations}.")
         if not isinstance(actions, gymnasium.spaces.Discrete):
             raise InputError(f"{self.label} must have discrete actions, not {actions}.")
-        return observations.shape[0], int(actions.n), limit or _USUAL_STEPS
+        return _Sizes(observations.shape[0], int(actions.n), limit or _USUAL_STEPS)
 
     def generate(self, rng: np.random.Generator) -> Instance:
-        return Instance(self._facts[0], {"salt": rng.integers(1 << 62)})
+        return Instance(self._sizes.observation, {"salt": rng.integers(1 << 62)})
 
     @property
     def identity(self) -> str:
         return self.spec
 
     def moves(self, instance: Instance) -> int:
-        return self._facts[1]
+        return self._sizes.actions
 
     def steps(self, instance: Instance) -> int:
-        return self._facts[2]
+        return self._sizes.steps
 
     def return_scale(self, instance: Instance) -> float:
         return 1 / self.steps(instance)

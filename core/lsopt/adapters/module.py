@@ -29,6 +29,7 @@ class ModuleNetwork(Network):
         **given: The option `layout`.
 
     Example:
+        >>> import torch
         >>> network = lsopt.ModuleNetwork(lambda inputs, outputs: torch.nn.Linear(inputs, outputs))
         >>> result = lsopt.run(network=network, generations=10)
     """

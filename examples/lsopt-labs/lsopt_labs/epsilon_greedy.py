@@ -13,5 +13,5 @@ class EpsilonGreedy(lsopt.Head):
     relative = True
     epsilon: float = lsopt.option(0.05, "The probability of a random move.", minimum=0, maximum=1)
 
-    def choose(self, p: Any, s: Any, scores: Any) -> int:
+    def choose(self, p: lsopt.Fields, s: Any, scores: Any) -> int:
         return lsopt.below(p, p.moves) if lsopt.uniform(p) < self.epsilon else lsopt.argbest(p, scores)

@@ -1,7 +1,5 @@
 """Low-autocorrelation binary sequences."""
 
-from typing import Any
-
 import numpy as np
 
 import lsopt
@@ -26,7 +24,7 @@ class Labs(lsopt.BitProblem):
         """`spins` has n zeros on either side, so that sums need no test for the ends."""
         return {"spins": (np.int32, 3 * instance.size), "correlations": (np.int32, instance.size)}
 
-    def reset(self, p: Any) -> int:
+    def reset(self, p: lsopt.Fields) -> int:
         for i in range(p.n):
             p.spins[p.n + i] = 2 * p.bits[i] - 1
         energy = 0
@@ -39,19 +37,19 @@ class Labs(lsopt.BitProblem):
         _fill_gains(p)
         return -energy  # kernels always maximise
 
-    def flip(self, p: Any, i: int) -> None:
+    def flip(self, p: lsopt.Fields, i: int) -> None:
         for k in range(1, p.n):
             p.correlations[k] += _change(p, i, k)
         p.spins[p.n + i] *= -1
         _fill_gains(p)
 
 
-def _change(p: Any, i: int, k: int) -> int:
+def _change(p: lsopt.Fields, i: int, k: int) -> int:
     """What flipping spin i adds to C_k."""
     return -2 * p.spins[p.n + i] * (p.spins[p.n + i - k] + p.spins[p.n + i + k])
 
 
-def _fill_gains(p: Any) -> None:
+def _fill_gains(p: lsopt.Fields) -> None:
     for i in range(p.n):
         gain = 0
         for k in range(1, p.n):
