@@ -1,8 +1,10 @@
 """The docs and the examples are true."""
 
+import itertools
 import re
 import runpy
 
+import numpy as np
 import pytest
 
 import lsopt
@@ -32,7 +34,10 @@ def numbers(text):
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("plugins.md", ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n"]),
+        (
+            "plugins.md",
+            ["tabu+away:height=0.5", "equivariance: passed", "The search curious at", "\n5.0\n", "differ: 0"],
+        ),
         ("usage.md", ["Estimate(mean=", "(1, 10, 10)"]),
         ("formats.md", ["edgelist ['Ann', 'Bob', 'Cy']", "\n5\n-3\n12\n-4\n"]),
         ("results.md", ["tabu:rng=fresh"]),
@@ -51,11 +56,37 @@ def test_the_rule_of_the_page_on_local_rules_cuts_far_more_than_half_of_the_edge
 
 
 def test_the_api_page_has_a_conforming_example_of_every_kind(capsys):
-    examples = [item for item in run_blocks("plugin-api.md").values() if isinstance(item, type)]
+    classes = [item for item in run_blocks("plugin-api.md").values() if isinstance(item, type)]
+    examples = [item for item in classes if item.__module__ == "page"]
     assert "Objective: -2" in capsys.readouterr().out
     assert {example.kind for example in examples} == {plugin.kind for plugin in lsopt.installed().packages}
     for example in examples:
         lsopt.testing.assert_conforms(example, devices=())
+
+
+def test_the_api_pages_chain_is_polished_to_its_bound_which_is_the_optimum():
+    problem = run_blocks("plugin-api.md")["SolvedChain"](n=8)
+    instance = problem.instance(problem.generate(np.random.default_rng(0)))
+    everything = np.array(list(itertools.product((0, 1), repeat=8)), np.int8)
+    polished = problem.polished(instance, everything[77])
+    best = problem.scores(instance, everything).max()
+    assert problem.scores(instance, polished[None])[0] == problem.bound(instance) == best
+
+
+def test_a_new_problem_ends_in_a_table_and_a_figure(tmp_path):
+    board = run_blocks("paper.md")["board"]
+    assert board.overview.problems == ["n = 16", "n = 32"]
+    assert next(iter(board.overview.mean_ranks)) == "Swaps"
+    swaps, _ = board.overview.rows["Swaps"]
+    assert swaps.feasible == 1 and swaps.p_holm < 0.05 and swaps.evaluations == 1000
+    assert re.search(r"^Swaps & \\textbf\{", (tmp_path / "table.tex").read_text("utf-8"), re.MULTILINE)
+    assert (tmp_path / "anytime.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "board.html").read_text("utf-8").count("<img ") == 10
+
+
+def test_a_function_is_called_twice_an_episode_beyond_its_evaluations(capsys):
+    assert run_blocks("black-box.md")["calls"] <= 10 * 202
+    assert capsys.readouterr().out.startswith("20 calls")
 
 
 @pytest.mark.parametrize(
