@@ -11,6 +11,7 @@ import numpy as np
 import lsopt
 from lsopt_plugins.formats.entries import Entries
 from lsopt_plugins.formats.labels import in_ascending_order, in_order_met, new_places
+from lsopt_plugins.formats.libraries import collector_paused
 from lsopt_plugins.formats.lines import SPREADSHEET_ERROR, quote
 from lsopt_plugins.formats.tables import Table, is_number
 from lsopt_plugins.formats.tokens import Tokens, exact_number
@@ -89,6 +90,7 @@ def _check_rows(table: Table, columns: list[int], first: int, rows: list[list[st
             raise table.body.error(number, f"expected `{form}`, found {quote(found)}.")
 
 
+@collector_paused()
 def _word_entries(table: Table, columns: list[int]) -> Entries:
     spellings, ends, weight_texts = new_places(), [], []
     for words, weight_text in _ends_and_weights(table, columns):
