@@ -261,14 +261,14 @@ def argbest(p: Fields, values: Any) -> int:
         `return lsopt.argbest(p, p.gains)`
     """
     top = highest(values, p.moves)
-    ties, move = 0, p.moves
+    ties, move = 0, 0
     for i in range(0, p.moves, lanes.width()):
         tied = (lanes.load(values, i) == top) & lanes.inside(i, p.moves)
         here = lanes.count(tied)
         ties += here
-        move = min(move, i + lanes.first(tied) if here else p.moves)
+        move += here * (i + lanes.first(tied))
     if ties <= 1:
-        return move
+        return move if ties else p.moves  # with NaN, a move out of range
     skip = below(p, ties)
     i = 0
     while True:

@@ -19,11 +19,13 @@ _WARM_BYTES = 1 << 19  # a larger array would not stay in the second-level cache
 _START: Any = ctypes.c_char * 0
 _NO_RECORD = ctypes.c_void_p(-1).value
 
-# `packed` holds the address, the length and the columns of each array. Without the attribute, LLVM
-# would give plain loops half-width vectors on Intel.
+# Without the first, LLVM would give plain loops half-width vectors on Intel. Without the second, it would
+# unroll every loop on AMD, which slows short loops and the compiler.
+_AVX512_TUNING = '"prefer-vector-width"="512" "tune-cpu"="x86-64-v4"'
+# `packed` holds the address, the length and the columns of each array.
 _KERNEL = """
 declare ptr @job({arguments})
-define ptr @kernel(ptr %packed, i64 %first, i64 %last, i64 %slots) "prefer-vector-width"="512" {{
+define ptr @kernel(ptr %packed, i64 %first, i64 %last, i64 %slots) {tuning} {{
 start:
 {unpack}
   br label %next
@@ -141,6 +143,7 @@ def _assemble(unit: Unit) -> bytes:
         unpack="".join(_UNPACK.format(k=k) for k in range(count)),
         warm_bytes=_WARM_BYTES,
         avx512=avx512,
+        tuning=_AVX512_TUNING if avx512 else "",
         reciprocal=_ESTIMATE if avx512 else _DIVIDE,
     )
     with passes.LOCK:
@@ -148,7 +151,7 @@ def _assemble(unit: Unit) -> bytes:
         passes.link(module, kernel)
         passes.inline_into(module, "kernel", machine)
         passes.run(module, machine, "loop_rotate", "instruction_combine", "jump_threading")
-        passes.optimise(module, machine, loop_vectorization=True)
+        passes.optimise(module, machine, loop_vectorization=True, loop_interleaving=False)
         code = " ".join(passes.outside_calls(module)).encode() + b"\n" + machine.emit_object(module)
     return type(bitcode)(code)  # as portable as its source
 

@@ -29,6 +29,10 @@ _VIEWS = {
     program.clear: spans.clear,
     program.warm: spans.warm,
     program.by_reference: groups.by_reference,
+    program.among_members: groups.among_members,
+    program.member: groups.member,
+    program.restate: groups.restate,
+    program.transpose: vectors.transpose,
     program.watch: watching.watch,
 }
 _OVERRIDES = vectors.OVERRIDES | _VIEWS

@@ -12,6 +12,10 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic, models, register_model
 
 from lsopt.compiler.linker import digest
+from lsopt.compiler.spans import Span, tagged
+from lsopt.lanes import PADDING
+
+_FIELDS = Span(types.void, 0)  # tells LLVM that no write to an array changes a field
 
 
 class Group(types.Type):
@@ -37,7 +41,11 @@ class _Field(AttributeTemplate):
 
 @lower_getattr_generic(Group)
 def _field(context: Any, builder: Any, group: Group, pointer: Any, name: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, pointer, 0, group.members.fields.index(name)))
+    return tagged(builder, _FIELDS, builder.load(_address(builder, group, pointer, name)))
+
+
+def _address(builder: Any, group: Group, pointer: Any, name: str) -> Any:
+    return cgutils.gep_inbounds(builder, pointer, 0, group.members.fields.index(name))
 
 
 @intrinsic
@@ -46,3 +54,30 @@ def by_reference(typing: Any, members: Any) -> Any:
         return cgutils.alloca_once_value(builder, args[0])
 
     return Group(members)(members), generate
+
+
+@intrinsic
+def among_members(typing: Any, members: Any, k: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        place = builder.gep(cgutils.alloca_once(builder, args[0].type, PADDING), [args[1]], inbounds=True)
+        builder.store(args[0], place)
+        return place
+
+    return Group(members)(members, types.intp), generate
+
+
+@intrinsic
+def member(typing: Any, group: Any, k: Any) -> Any:
+    return group(group, types.intp), lambda context, builder, sig, args: builder.gep(args[0], [args[1]])
+
+
+@intrinsic
+def restate(typing: Any, group: Any, constants: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        for name in constants.members.fields:
+            if name in group.members.fields:
+                value = _field(context, builder, constants, args[1], name)
+                builder.store(value, _address(builder, group, args[0], name))
+        return context.get_dummy_value()
+
+    return types.none(group, constants), generate

@@ -1,10 +1,11 @@
 """A program: one function called once per job, on views of named arrays. Each device compiles it."""
 
 import collections
+import contextlib
 import functools
 import textwrap
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType
 from typing import Any
 
@@ -50,6 +51,26 @@ def by_reference(fields: tuple) -> Any:
     return fields
 
 
+def among_members(fields: tuple, k: int) -> Any:
+    """`by_reference` in turn k of `Program.members`. CPU only."""
+    raise NotImplementedError
+
+
+def member(group: Any, k: int) -> Any:
+    """Of the groups that one line made in `Program.members`, the one k places after this. CPU only."""
+    raise NotImplementedError
+
+
+def restate(group: Any, constants: Any) -> None:
+    """Give fields of a `member` the constant values that they have, for the optimiser to see. CPU only."""
+    raise NotImplementedError
+
+
+def transpose(source: Any, i: int, source_step: int, target: Any, j: int, target_step: int) -> None:
+    """Copy 16 vectors, `source_step` apart from `source[i]` on, so that vector k becomes lane k. CPU only."""
+    raise NotImplementedError
+
+
 def llvm_arguments(arrays: int) -> str:
     """The arguments of an entry function once it is compiled."""
     each = (f", ptr %array{k}, i64 %length{k}, i64 %columns{k}" for k in range(arrays))
@@ -69,6 +90,7 @@ class Program:
         self.watches = False
         self._lines: list[str] = []
         self._names: dict[str, Any] = {f.__name__: f for f in (item, row, window, clear, warm, by_reference)}
+        self._turn: str | None = None
 
     def array(self, name: str) -> str:
         """Make the array `name` an argument, and return the expression for it."""
@@ -96,14 +118,24 @@ class Program:
         return name
 
     def do(self, statement: str) -> None:
-        self._lines.append(statement)
+        self._lines.append("    " * bool(self._turn) + statement)
+
+    @contextlib.contextmanager
+    def members(self, count: str) -> Iterator[str]:
+        """Repeat what is added here up to 16 times, and keep the groups of every turn. It yields the turn."""
+        self._names |= {"among_members": among_members, "member": member}
+        self.do(f"for turn in range({count}):")
+        self._turn = "turn"
+        yield self._turn
+        self._turn = None
 
     def group(self, fields: Mapping[str, str]) -> str:
         """A named tuple of expressions."""
         fields = fields or {"empty": "0"}
         group_type = _group_type(tuple(fields))
         self._names[group_type.__name__] = group_type
-        return self.let(f"by_reference({group_type.__name__}({', '.join(fields.values())}))")
+        made = f"{group_type.__name__}({', '.join(fields.values())})"
+        return self.let(f"among_members({made}, {self._turn})" if self._turn else f"by_reference({made})")
 
     def call(self, function: Callable[..., Any], *arguments: str) -> None:
         name = f"f{len(self._lines)}"

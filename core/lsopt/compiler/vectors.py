@@ -198,6 +198,33 @@ def totals(typing: Any, span: Any, i: Any, count: Any) -> Any:
 
 
 @intrinsic
+def transpose(
+    typing: Any, source: Any, i: Any, source_step: Any, target: Any, j: Any, target_step: Any
+) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        def place(span: Any, start: Any, step: Any, k: int) -> Any:
+            at = builder.add(start, builder.mul(step, step.type(k)))
+            return _vector_address(context, builder, sig, (span, at))
+
+        vectors = [
+            tagged(builder, source, builder.load(place(args[0], args[1], args[2], k), align=1))
+            for k in range(WIDTH)
+        ]
+        # Each round exchanges one bit of the vector's number with that of the lane's.
+        for bit in (1, 2, 4, 8):
+            low = [WIDTH + lane - bit if lane & bit else lane for lane in range(WIDTH)]
+            masks = _indices(low), _indices(lane + bit for lane in low)
+            for k in (k for k in range(WIDTH) if not k & bit):
+                pair = vectors[k], vectors[k + bit]
+                vectors[k], vectors[k + bit] = (builder.shuffle_vector(*pair, mask) for mask in masks)
+        for k, vector in enumerate(vectors):
+            tagged(builder, target, builder.store(vector, place(args[3], args[4], args[5], k), align=1))
+        return context.get_dummy_value()
+
+    return types.none(source, types.intp, types.intp, target, types.intp, types.intp), generate
+
+
+@intrinsic
 def running_total(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         add, value, shift = _combine(builder, vector.dtype, False), args[0], 1

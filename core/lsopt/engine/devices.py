@@ -1,5 +1,6 @@
 """Where kernels run: CPU threads, or plain Python for debugging. `gpu.py` adds GPUs."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,8 @@ import numpy as np
 from lsopt.compiler.kernel import Kernel
 from lsopt.compiler.program import Program
 
+_LINE = 64  # bytes
+
 
 class Device:
     """The CPU: each thread runs one episode at a time, in a workspace of its own."""
@@ -21,6 +24,8 @@ class Device:
     """Steps × size of a kernel call that takes some tens of milliseconds, so that Ctrl-C stays prompt."""
     shares_launches = False
     """Whether the runs of an experiment should train side by side. See `sharing.py`."""
+    runs_in_lockstep = True
+    """Whether a worker gains from an episode in each lane. See `lockstep.py`."""
 
     def __init__(self, workers: int = 1) -> None:
         self.workers = workers
@@ -58,11 +63,15 @@ class Device:
         target[:] = values
 
     def zeros(self, shape: tuple[int, int], dtype: Any) -> Any:
-        """An array that kernels can write, aligned to a cache line."""
-        size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-        raw = np.zeros(size + 64, np.uint8)
-        start = -raw.ctypes.data % 64
-        return raw[start : start + size].view(dtype).reshape(shape)
+        """An array that kernels can write."""
+        return self.many_zeros([(shape, np.dtype(dtype))])[0]
+
+    def many_zeros(self, wanted: Sequence[tuple[tuple[int, int], np.dtype]]) -> list[Any]:
+        """Arrays of these shapes and types, in one block. Each starts a cache line."""
+        sizes = [-(-shape[0] * shape[1] * dtype.itemsize // _LINE) * _LINE for shape, dtype in wanted]
+        block = np.zeros(sum(sizes) + _LINE, np.uint8)
+        starts = itertools.accumulate(sizes, initial=-block.ctypes.data % _LINE)
+        return [np.ndarray(*kind, block, start) for kind, start in zip(wanted, starts, strict=False)]
 
     def get(self, array: Any) -> np.ndarray:
         """The content of a device array, which on the CPU is no copy."""
@@ -91,6 +100,7 @@ class DebugDevice(Device):
     """Plain Python on one thread, for print and pdb."""
 
     name = "debug"
+    runs_in_lockstep = False
 
     def _compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
         from lsopt.compiler import plain

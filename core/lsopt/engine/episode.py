@@ -1,7 +1,6 @@
 """The compiled loop of one episode, and the program that hands it its arrays."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,14 +34,10 @@ COMMON_STATE = {
 }
 
 
-def layout(pack: Pack, agent: Agent, shape: Shape) -> State:
-    """All the state of one episode."""
-    shape = dataclasses.replace(shape, gain_type=pack.gain_type)
-    return {"p": {**COMMON_STATE, **pack.state, **pairs.state(pack, agent, shape)}, "s": agent.state(shape)}
-
-
 class Episode:
     """An agent on a problem. `out` holds this episode's keys, its limits and its rows of the outputs."""
+
+    episodes_per_job = 1
 
     def __init__(self, problem: Any, agent: Agent) -> None:
         self.problem, self.agent = problem, agent
@@ -54,18 +49,34 @@ class Episode:
         self.fill_pairs = keeper.fill_pairs if agent.looks_ahead else _nothing
         self.update_pairs = keeper.update_pairs if agent.looks_ahead else _nothing
 
+    def state(self, pack: Pack, shape: Shape) -> State:
+        """All the state of one episode."""
+        shape = dataclasses.replace(shape, gain_type=pack.gain_type)
+        own = {**COMMON_STATE, **pack.state, **pairs.state(pack, self.agent, shape)}
+        return {"p": own, "s": self.agent.state(shape)}
+
+    def program(self, pack: Pack, state: State) -> Program:
+        program = Program()
+        program.call(self.run, *arguments(program, pack, state, "job", "slot"))
+        return program
+
     def run(self, p: Fields, s: Any, out: Any) -> None:
         """Start the episode or take it up again, and go on until the counted work is `out.until`."""
         if out.fresh:
-            self.begin(p, s, out)
-            self.agent.start(p, s)
-            trace(p, out)
+            self.start(p, s, out)
         while p.work_done[0] < out.until and not p.done[0]:
-            move = self.agent.choose(p, s)
-            if self.act(p, s, out, move):
-                self.agent.moved(p, s, move)
-            close_step(p, out)
+            self.step(p, s, out, self.agent.choose(p, s))
         self.report(p, s, out)
+
+    def start(self, p: Fields, s: Any, out: Any) -> None:
+        self.begin(p, s, out)
+        self.agent.start(p, s)
+        trace(p, out)
+
+    def step(self, p: Fields, s: Any, out: Any, move: int) -> None:
+        if self.act(p, s, out, move):
+            self.agent.moved(p, s, move)
+        close_step(p, out)
 
     def begin(self, p: Fields, s: Any, out: Any) -> None:
         p.rng[0] = out.start_key
@@ -168,26 +179,33 @@ def _refuse_queued(p: Fields, s: Any, out: Any) -> None:
     p.done[0] = FAULT
 
 
-def episode_program(function: Callable[..., None], pack: Pack, state: State) -> Program:
-    """The program that calls `function(p, s, out)` for job = episode * candidates + candidate."""
-    program = Program()
-    control = {name: program.item("control", i) for i, name in enumerate(CONTROL)}
-    control |= {name: program.let(f"int({control[name]})") for name in _WHOLE_CONTROL}
-    episode, candidate = (program.let(f"job {sign} {control['candidates']}") for sign in ("//", "%"))
+def control_value(program: Program, name: str) -> str:
+    """The expression for one of the numbers that steer a call."""
+    value = program.item("control", CONTROL.index(name))
+    return program.let(f"int({value})") if name in _WHOLE_CONTROL else value
+
+
+def arguments(program: Program, pack: Pack, state: State, job: str, slot: str) -> tuple[str, str, str]:
+    """The expressions for `p`, `s` and `out` of job = episode * candidates + candidate."""
+    control = {name: control_value(program, name) for name in CONTROL}
+    episode, candidate = (program.let(f"{job} {sign} {control['candidates']}") for sign in ("//", "%"))
     column = {name: program.item("episodes", f"{episode}, {i}") for i, name in enumerate(EPISODE_COLUMNS)}
     given = {name: control[name] for name in ("stride", "evaluation_limit", *_REAL_CONTROL)}
     start = program.let(f"min({column['row']}, max({control['starts']} - 1, 0))")
-    given |= {"given_bits": program.row("given_bits", start), "given_start": f"min({control['starts']}, 1)"}
+    given |= {
+        "given_bits": program.row("given_bits", start),
+        "given_start": f"min({control['starts']}, 1)",
+    }
     given |= {
         "steps": column["steps"],
         "params": program.row("params", f"{column['first_params']} + {candidate}"),
     }
     instance = program.let(column["instance"])
-    previous = program.item("episodes", f"max(job - 1, 0) // {control['candidates']}, 0")
+    previous = program.item("episodes", f"max({job} - 1, 0) // {control['candidates']}, 0")
     data = pack.fields(
         program, instance, program.let(f"{control['fresh']} != 0 and {instance} != {previous}")
     )
-    own = workspace.fields(program, state["p"], "p.", control["fresh"])
+    own = workspace.fields(program, state["p"], "p.", slot, control["fresh"])
     if "gains_wanted" in own:
         own["gains"] = program.watch(own["gains"], own["gains_wanted"])
     if clash := (given.keys() | own.keys()) & data.keys() or given.keys() & own.keys():
@@ -196,6 +214,5 @@ def episode_program(function: Callable[..., None], pack: Pack, state: State) -> 
     out = {name: program.row(f"out.{name}", row) for name in OUTPUTS}
     out |= {name: control[name] for name in ("fresh", "until", "every")}
     out |= {name: column[name] for name in ("start_key", "move_key", "phase")}
-    agent = workspace.fields(program, state["s"], "s.", control["fresh"])
-    program.call(function, program.group(given | data | own), program.group(agent), program.group(out))
-    return program
+    agent = workspace.fields(program, state["s"], "s.", slot, control["fresh"])
+    return program.group(given | data | own), program.group(agent), program.group(out)

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lsopt import lanes
 from lsopt.data.instances import Instances
-from lsopt.engine import episode, workspace
+from lsopt.engine import episode, lockstep, workspace
 from lsopt.engine.batch import Episodes, Keep, Rollouts
 from lsopt.engine.budget import UNLIMITED, Budget
 from lsopt.engine.devices import Device, Kernel
@@ -58,11 +59,13 @@ class Layout:
     launches: Iterator[Launch]
 
 
-@dataclass
-class _Compiled:
+@dataclass(frozen=True)
+class Prepared:
+    """The kernel for a pack, the names of its arguments, and the workspace that it needs."""
+
     kernel: Kernel
     names: list[str]
-    spaces: dict[tuple, dict[str, Any]] = field(default_factory=dict)
+    rows: workspace.Rows
 
 
 class Evaluator:
@@ -70,7 +73,9 @@ class Evaluator:
 
     def __init__(self, agent: Agent, instances: Instances, device: Device) -> None:
         self.agent, self.instances, self.device = cheapest_form(agent, instances), instances, device
-        self._compiled: dict[tuple, _Compiled] = {}
+        self._kernels: dict[tuple, tuple[Kernel, list[str]]] = {}
+        self._prepared: WeakKeyDictionary[Pack, dict[type, Prepared]] = WeakKeyDictionary()
+        self._spaces: dict[Kernel, tuple[tuple, dict[int, dict[str, Any]]]] = {}
         self.code_key: Hashable | None = None
         """If set, evaluators with the same key are trusted to run the same code, and share their kernels."""
 
@@ -177,50 +182,61 @@ class Evaluator:
             )
         return {name: self.device.zeros((jobs, length), dtype) for name, (dtype, length) in rows.items()}
 
-    def prepare(self, function: Callable[..., None], launch: Launch, slots: int) -> _Compiled:
-        """Compile `function(p, s, out)` for a pack's family, once."""
+    def prepare(self, kind: type[episode.Episode], launch: Launch) -> Prepared:
+        """Compile a kind of episode for a pack's family, once."""
         pack = launch.pack
-        types = tuple(array.dtype for array in pack.arrays.values())
-        key = (function.__qualname__, id(pack.problem), pack.gain_type, *pack.constants.values(), types)
-        if key not in self._compiled:
-            state = episode.layout(pack, self.agent, self.instances.shape)
-            kinds = tuple((name, dtype) for name, dtype, _ in workspace.flatten(state, ""))
-            shared = (self.code_key, type(self.device), self.device.torch_name, key[0], key[2:], kinds)
-            if self.code_key and shared in _shared_kernels:
-                return self._compiled.setdefault(key, _Compiled(*_shared_kernels[shared]))
-            program = episode.episode_program(function, pack, state)
-            arrays = launch.arrays | workspace.allocate(state, min(slots, 2), self.device)
-            arrays["control"] = self.device.put(launch.control_array())
-            kernel = self.device.compile(program, [arrays[name] for name in program.arrays])
-            self._compiled[key] = _Compiled(kernel, program.arrays)
-            if self.code_key:
-                _shared_kernels[shared] = kernel, program.arrays
-        return self._compiled[key]
+        known = self._prepared.setdefault(pack, {})
+        if kind not in known:
+            runner = kind(pack.problem, self.agent)
+            state = runner.state(pack, self.instances.shape)
+            rows = workspace.rows_of(state)
+            types = tuple(array.dtype for array in pack.arrays.values()), tuple(row[:2] for row in rows)
+            owner = (
+                (self.code_key, type(self.device), self.device.torch_name)
+                if self.code_key
+                else id(pack.problem)
+            )
+            key = (owner, kind, pack.gain_type, *pack.constants.values(), types)
+            kernels = _shared_kernels if self.code_key else self._kernels
+            if key not in kernels:
+                program = runner.program(pack, state)
+                arrays = launch.arrays | workspace.allocate(rows, 0, self.device)
+                arrays["control"] = self.device.put(launch.control_array())
+                kernel = self.device.compile(program, [arrays[name] for name in program.arrays])
+                kernels[key] = kernel, program.arrays
+            known[kind] = Prepared(*kernels[key], rows)
+        return known[kind]
+
+    def _spaces_of(self, prepared: Prepared, slots: int) -> dict[int, dict[str, Any]]:
+        """The workspaces that workers have made for this kernel, if they still have the right size."""
+        size = slots, prepared.rows
+        if prepared.kernel not in self._spaces or self._spaces[prepared.kernel][0] != size:
+            self._spaces[prepared.kernel] = size, {}
+        return self._spaces[prepared.kernel][1]
 
     def launch(self, launch: Launch) -> None:
         """Run the jobs of one pack, whole episodes at a time."""
-        device, jobs = self.device, launch.jobs
-        state = episode.layout(launch.pack, self.agent, self.instances.shape)
-        slots = device.slots(jobs, workspace.slot_bytes(state))
-        compiled = self.prepare(episode.Episode(launch.pack.problem, self.agent).run, launch, slots)
+        device = self.device
         sliced = bool(launch.watch or launch.budget.seconds or launch.work > device.call_work)
-        workers = min(device.workers, jobs) if sliced or jobs * launch.work > _SHARED_WORK else 1
+        batch = launch.pack.common_size, int(launch.control["candidates"]), launch.jobs * launch.work
+        together = device.runs_in_lockstep and not sliced and lockstep.suits(self.agent, *batch)
+        kind = lockstep.Lockstep if together else episode.Episode
+        prepared, each = self.prepare(kind, launch), kind.episodes_per_job
+        jobs, job_work = -(-launch.jobs // each), launch.work * each
+        slots = device.slots(jobs, workspace.slot_bytes(prepared.rows))
+        workers = min(device.workers, jobs) if sliced or jobs * job_work > _SHARED_WORK else 1
         lengths = (
-            (slots, slots)
-            if sliced or slots > 1
-            else (_SHARED_WORK / launch.work, device.call_work / launch.work)
+            (slots, slots) if sliced or slots > 1 else (_SHARED_WORK / job_work, device.call_work / job_work)
         )
         chunks = iter(list(_chunks(jobs, workers, *map(int, lengths))))
-        size = (slots, *((name, length) for name, _, length in workspace.flatten(state, "")))
-        for stale in [key for key in compiled.spaces if key[1] != size]:
-            del compiled.spaces[stale]
+        spaces = self._spaces_of(prepared, slots)
 
         def work(worker: int) -> None:
-            if (worker, size) not in compiled.spaces:
-                compiled.spaces[worker, size] = workspace.allocate(state, slots, device)
-            space = compiled.spaces[worker, size]
+            if worker not in spaces:
+                spaces[worker] = workspace.allocate(prepared.rows, slots * each, device)
+            space = spaces[worker]
             arrays = launch.arrays | space | {"control": device.put(launch.control_array())}
-            call = compiled.kernel.bind([arrays[name] for name in compiled.names])
+            call = prepared.kernel.bind([arrays[name] for name in prepared.names])
             pacer = Pacer(launch.budget.seconds)
             for first, last in chunks:
                 if launch.stopped:

@@ -23,6 +23,7 @@ class Gpu(Device):
     # An episode is far slower here than on a core, and may wait its turn behind others.
     call_work = 100_000
     shares_launches = True
+    runs_in_lockstep = False
 
     def __init__(self, card: Card, torch_name: str, memory: int) -> None:
         super().__init__()
@@ -49,8 +50,11 @@ class Gpu(Device):
     def write(self, target: torch.Tensor, values: np.ndarray) -> None:
         target.copy_(torch.from_numpy(values))
 
-    def zeros(self, shape: tuple[int, int], dtype: Any) -> torch.Tensor:
-        return torch.zeros(shape, dtype=getattr(torch, np.dtype(dtype).name), device=self.torch_name)
+    def many_zeros(self, wanted: Sequence[tuple[tuple[int, int], np.dtype]]) -> list[torch.Tensor]:
+        return [
+            torch.zeros(shape, dtype=getattr(torch, dtype.name), device=self.torch_name)
+            for shape, dtype in wanted
+        ]
 
     def get(self, array: torch.Tensor) -> np.ndarray:
         return array.cpu().numpy()

@@ -23,6 +23,8 @@ class Pack:
         self.gain_type = instances[0].gain_type
         self.constants = instances[0].constants
         self.instances = instances
+        sizes = {instance.size for instance in instances}
+        self.common_size = sizes.pop() if len(sizes) == 1 else None
         self.state: dict[str, tuple[Any, int]] = {}
         for instance in instances:
             for name, (dtype, length) in problem.episode_state(instance).items():
@@ -67,12 +69,15 @@ class Pack:
             self._structured = structured
         return self._structured
 
+    def constant_fields(self) -> dict[str, str]:
+        return {name: str(int(value)) for name, value in self.constants.items()}
+
     def fields(self, program: Program, instance: str, unseen: str) -> dict[str, str]:
         """The expressions for the data of the instance with this index.
 
         If it is `unseen`, it is read through once: far faster than meeting each cache miss at random.
         """
-        fields = {name: str(int(value)) for name, value in self.constants.items()}
+        fields = self.constant_fields()
         for key in self.arrays:
             prefix, _, name = key.partition(".")
             if f"starts.{name}" not in self.arrays:

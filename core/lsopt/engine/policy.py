@@ -73,7 +73,8 @@ class Policy(Agent):
         self.compiled = network.compiled
         self.looks_ahead = head.looks_ahead or self.encoders.looks_ahead
         self.uses_structure = head.uses_structure or self.encoders.uses_structure
-        self._work_per_move = _WORK_PER_PARAMETER * len(self.network.initial(np.random.default_rng(0)))
+        self.parameter_count = len(self.network.initial(np.random.default_rng(0)))
+        self._work_per_move = _WORK_PER_PARAMETER * self.parameter_count
 
     def by_link(self) -> "Policy | None":
         head = form_by_link(self.head)
@@ -86,8 +87,7 @@ class Policy(Agent):
         return twin
 
     def check_parameters(self, params: np.ndarray) -> None:
-        needed = len(self.network.initial(np.random.default_rng(0)))
-        if len(params) != needed:
+        if len(params) != (needed := self.parameter_count):
             raise InputError(
                 f"The policy has {len(params)} parameters, but on this problem it needs {needed}."
             )
@@ -118,6 +118,9 @@ class Policy(Agent):
     def choose(self, p: Fields, s: Any) -> int:
         self.observe(p, s)
         self.network.forward(p.params, s.network, s.features, s.scores, p.n, p.stride)
+        return self.after_scoring(p, s)
+
+    def after_scoring(self, p: Fields, s: Any) -> int:
         spend(p, self._work_per_move * p.n)
         return self.pick(p, s)
 

@@ -26,7 +26,7 @@ class Stages(episode.Episode):
         self.observe = _nothing if agent.compiled else agent.observe
         self.choose = agent.choose if agent.compiled else agent.pick
 
-    def run_stages(self, p: Fields, s: Any, out: Any) -> None:
+    def run(self, p: Fields, s: Any, out: Any) -> None:
         if out.fresh:
             self.begin(p, s, out)
         stages = p.stages[0]

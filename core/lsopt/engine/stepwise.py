@@ -16,7 +16,7 @@ import numpy as np
 from lsopt import lanes
 from lsopt.compiler.diagnosis import located
 from lsopt.data.instances import Instances
-from lsopt.engine import episode, workspace
+from lsopt.engine import workspace
 from lsopt.engine.black_box import BlackBoxSlots
 from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator, Launch
@@ -47,16 +47,15 @@ class StepwiseEvaluator(Evaluator):
         kind = BlackBoxSlots if isinstance(pack.problem, BlackBoxProblem) else Slots
         pack.state = {**pack.state, **kind.state(agent, self.instances.shape.size)}
         launch = dataclasses.replace(launch, pack=pack)
-        state = episode.layout(pack, agent, self.instances.shape)
+        compiled = self.prepare(Stages, launch)
         if count is None:
             candidates = int(launch.control["candidates"])
-            room = min(_WORKSPACE_BYTES // workspace.slot_bytes(state), pack.problem.at_once)
+            room = min(_WORKSPACE_BYTES // workspace.slot_bytes(compiled.rows), pack.problem.at_once)
             # A time limit is per episode, so episodes on the clock must not share it.
             count = min(
                 launch.jobs, candidates * (1 if launch.budget.seconds else max(1, room // candidates))
             )
-        compiled = self.prepare(Stages(pack.problem, agent).run_stages, launch, count)
-        space = workspace.allocate(state, count, device)
+        space = workspace.allocate(compiled.rows, count, device)
         return kind(agent, device, launch, compiled, space, self.resources, sees_the_end, 0, count)
 
     def launch(self, launch: Launch) -> None:

@@ -116,6 +116,29 @@ class Network(Plugin, ABC):
         """
         raise NotImplementedError
 
+    def in_lockstep(self) -> Any:
+        """Optional: the form of this network that serves sixteen episodes at once, one in each lane.
+
+        On the CPU, large batches on small instances then run faster. It must round exactly as `forward` does.
+
+        Returns:
+            An object with `state` and `forward` like these. In its `w`, `x` and `scores`, what would be
+            entry k is the vector at 16 k.
+        """
+        raise NotImplementedError
+
+    def defines(self, method: str) -> bool:
+        """Tell whether an optional method fits this network.
+
+        Args:
+            method: "backward" or "in_lockstep".
+
+        Returns:
+            False if it is missing, or inherited from a class whose `forward` has been replaced.
+        """
+        owner = next(kind for kind in type(self).__mro__ if method in vars(kind))
+        return owner is not Network and type(self).forward is getattr(owner, "forward", type(self).forward)
+
     @abstractmethod
     def torch_forward(self, w: "Tensor", features: "Tensor", mask: "Tensor") -> "Tensor":
         """`forward` in torch, for a batch.

@@ -18,7 +18,6 @@ from lsopt.engine.devices import Device
 from lsopt.engine.policy import Policy
 from lsopt.errors import PluginError
 from lsopt.interfaces.agent import Shape
-from lsopt.interfaces.network import Network
 from lsopt.interfaces.task import Differentiator, Loss, Recording
 from lsopt.learning.passes import CompiledPasses, Surrogate, autograd_passes
 
@@ -29,7 +28,7 @@ class ShardedDifferentiator(Differentiator):
     def __init__(self, policy: Policy, shape: Shape, device: Device) -> None:
         self._head, self._shape, self._device = policy.head, shape, device
         network = policy.network
-        compiled = device.name == "cpu" and type(network).backward is not Network.backward
+        compiled = device.name == "cpu" and network.defines("backward")
         self._kernels = CompiledPasses(network, shape, device) if compiled else None
         self._score = self._kernels or functools.partial(autograd_passes, network)
         self._shard = max(1, _SHARD_ENTRIES[device.torch_name.partition(":")[0]] // shape.stride)

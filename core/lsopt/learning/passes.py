@@ -73,7 +73,7 @@ class CompiledPasses:
         program.call(
             self.both,
             program.row("params", "0"),
-            workspace.fields(program, self._state, "", "job == first")["s"],
+            workspace.fields(program, self._state, "", "slot", "job == first")["s"],
             program.row("features", program.let(program.item("rows", "job"))),
             *(program.row(name, own(name)) for name in ("scores", "slopes", "gradient")),
             program.item("sizes", "job"),
@@ -129,7 +129,7 @@ class CompiledPasses:
         try:
             space = self._spaces.pop()
         except IndexError:
-            space = workspace.allocate(self._state, 1, self._device)
+            space = workspace.allocate(workspace.rows_of(self._state), 1, self._device)
         named = arrays | space
         ordered = [named[name] for name in self._program.arrays]
         self._kernel = self._kernel or self._device.compile(self._program, ordered)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lsopt.engine import lockstep
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
 from lsopt.engine.selection import evaluator_for
@@ -102,3 +103,22 @@ def forms_agree(subject: Subject) -> str:
     partings = _partings(Way(subject, by_link, "debug"), Way(subject, agent, "debug"), 1, fault)
     require(not partings, fault.format("their moves"))
     return "Its form `by_link` does the same."
+
+
+def lockstep_agrees(subject: Subject) -> str:
+    """Many candidates run in lockstep, and a single one never does."""
+    agent, instances, candidates = subject.agent(), subject.instances, lockstep.EPISODES
+    if not lockstep.suits(agent, instances.shape.size, candidates, lockstep.LEAST_WORK):
+        raise NotApplicable("It has no form `in_lockstep`.")
+    evaluator = evaluator_for(agent, instances, subject.device("cpu"))
+    params = subject.parameters(agent) * np.linspace(1, 4, candidates)[:, None]
+    starts = lockstep.LEAST_WORK // int(candidates * instances.steps[0] * instances.sizes[0]) + 1
+    episodes, keep = Episodes.of(np.arange(1), starts, 0), Keep(paths=True)
+    together = evaluator.run(params, episodes, keep=keep).kept["moves"]
+    for k, candidate in enumerate(params):
+        alone = evaluator.run(candidate[None], episodes, keep=keep).kept["moves"]
+        require(
+            (together[k::candidates] == alone).all(),
+            "`forward` and its form `in_lockstep` lead to different moves.",
+        )
+    return "Its form `in_lockstep` takes the same moves."

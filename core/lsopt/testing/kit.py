@@ -57,6 +57,7 @@ _CHECKS: dict[str, dict[str, Check]] = {
         **_REPEATS,
         "torch twin": parts.network_matches_torch,
         "equivariance": parts.network_is_equivariant,
+        "lockstep": agreement.lockstep_agrees,
         **_FEATURES,
     },
     "head": {

@@ -162,7 +162,7 @@ def network_is_finite(subject: Subject) -> str:
 def require_torch_twin(subject: Subject, device: str) -> None:
     (scores, gradient), (torch_scores, torch_gradient) = _passes(subject, device), _passes(subject, None)
     pairs = {"`forward` and `torch_forward`": (scores, torch_scores)}
-    if type(subject.plugin).backward is not Network.backward:
+    if subject.plugin.defines("backward"):
         pairs["`backward` and autograd"] = gradient(), torch_gradient()
     for names, (ours, theirs) in pairs.items():
         gap = np.abs(ours - theirs).max()

@@ -7,6 +7,7 @@ import numpy as np
 import lsopt
 from lsopt import lanes
 from lsopt_plugins.networks import activations
+from lsopt_plugins.networks._deepsets_lockstep import LockstepLayer
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -53,6 +54,9 @@ class DeepSets(lsopt.Network):
 
     def backward(self, w: Any, s: Any, x: Any, slopes: Any, gradient: Any, n: int, stride: int) -> None:
         self.first.backward(w, s, x, slopes, gradient, n, stride)
+
+    def in_lockstep(self) -> LockstepLayer:
+        return LockstepLayer(self.first)
 
     def torch_forward(self, w: "Tensor", features: "Tensor", mask: "Tensor") -> "Tensor":
         x = features
@@ -109,8 +113,8 @@ class _Layer:
     def multiply(self, w: Any, s: Any, x: Any, n: int, stride: int, first: int, count: int) -> None:
         for i in range(0, n, lanes.width()):
             for k in range(count):
-                y = self.input(x, 0, i, stride) * w[self.own_at + first + k]
-                for f in range(1, self.ins):
+                y = lanes.spread(_ZERO)
+                for f in range(self.ins):
                     y += self.input(x, f, i, stride) * w[self.own_at + f * self.outs + first + k]
                 lanes.store(s.y, _place(first + k, i, self.outs), y)
 
