@@ -14,6 +14,7 @@ from lsopt import lanes
 from lsopt.compiler.spans import address, call, tagged
 
 WIDTH = lanes.PADDING
+_LANE_BITS = (1, 2, 4, 8)
 _INT = ir.IntType(32)
 
 
@@ -177,6 +178,13 @@ def _reduction(larger: bool) -> Any:
     return reduce
 
 
+def _exchanged(builder: Any, a: Any, b: Any, bit: int) -> tuple[Any, Any]:
+    """Two vectors, after the lanes of `a` with this bit set have changed places with those of `b` without."""
+    low = [WIDTH + lane - bit if lane & bit else lane for lane in range(WIDTH)]
+    high = [lane + bit for lane in low]
+    return builder.shuffle_vector(a, b, _indices(low)), builder.shuffle_vector(a, b, _indices(high))
+
+
 @intrinsic
 def totals(typing: Any, span: Any, i: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
@@ -187,11 +195,9 @@ def totals(typing: Any, span: Any, i: Any, count: Any) -> Any:
             vectors.append(
                 builder.select(builder.icmp_signed(">", args[2], args[2].type(k)), vector, vector.type(None))
             )
-        # Each round adds neighbouring lanes and packs two vectors into one.
-        halves = [_indices(range(parity, 2 * WIDTH, 2)) for parity in (0, 1)]
-        while len(vectors) > 1:
+        for bit in _LANE_BITS:  # each round adds neighbouring lanes, and packs two vectors into one
             pairs = zip(vectors[::2], vectors[1::2], strict=True)
-            vectors = [add(*(builder.shuffle_vector(a, b, half) for half in halves)) for a, b in pairs]
+            vectors = [add(*_exchanged(builder, a, b, bit)) for a, b in pairs]
         return vectors[0]
 
     return Vector(span.dtype)(span, i, types.intp), generate
@@ -210,13 +216,9 @@ def transpose(
             tagged(builder, source, builder.load(place(args[0], args[1], args[2], k), align=1))
             for k in range(WIDTH)
         ]
-        # Each round exchanges one bit of the vector's number with that of the lane's.
-        for bit in (1, 2, 4, 8):
-            low = [WIDTH + lane - bit if lane & bit else lane for lane in range(WIDTH)]
-            masks = _indices(low), _indices(lane + bit for lane in low)
+        for bit in _LANE_BITS:
             for k in (k for k in range(WIDTH) if not k & bit):
-                pair = vectors[k], vectors[k + bit]
-                vectors[k], vectors[k + bit] = (builder.shuffle_vector(*pair, mask) for mask in masks)
+                vectors[k], vectors[k + bit] = _exchanged(builder, vectors[k], vectors[k + bit], bit)
         for k, vector in enumerate(vectors):
             tagged(builder, target, builder.store(vector, place(args[3], args[4], args[5], k), align=1))
         return context.get_dummy_value()

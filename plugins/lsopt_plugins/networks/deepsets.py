@@ -91,7 +91,8 @@ class _Layer:
         self.tile = max(1, min(self.outs, 24 // self.ins))
         self.tiled = self.outs - self.outs % self.tile
         self.is_first = offset == 0
-        self.next: Any = _Output() if last else _Layer(sizes[1:], self.end, network)
+        following = _LastLayer if len(sizes) == 3 else _Layer
+        self.next: Any = _Output() if last else following(sizes[1:], self.end, network)
 
     def chain(self) -> list["_Layer"]:
         return [self, *self.next.chain()]
@@ -110,30 +111,38 @@ class _Layer:
     def input(self, x: Any, f: int, i: int, stride: int) -> Any:
         return lanes.load(x, f * stride + i if self.is_first else _place(f, i, self.ins))
 
+    def product(self, w: Any, x: Any, j: int, i: int, stride: int) -> Any:
+        # From zero, each term fuses with one addition however the loop is unrolled, and so rounds alike.
+        y = lanes.spread(_ZERO)
+        for f in range(self.ins):
+            y += self.input(x, f, i, stride) * w[self.own_at + f * self.outs + j]
+        return y
+
     def multiply(self, w: Any, s: Any, x: Any, n: int, stride: int, first: int, count: int) -> None:
         for i in range(0, n, lanes.width()):
             for k in range(count):
-                y = lanes.spread(_ZERO)
-                for f in range(self.ins):
-                    y += self.input(x, f, i, stride) * w[self.own_at + f * self.outs + first + k]
-                lanes.store(s.y, _place(first + k, i, self.outs), y)
+                lanes.store(s.y, _place(first + k, i, self.outs), self.product(w, x, first + k, i, stride))
 
-    def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
+    def shift(self, w: Any, s: Any, n: int) -> None:
+        """Fill `s.shifts` with Γ mean(x) + β."""
         if self.remix:
             for f in range(0, self.ins, lanes.width()):
                 totals = lanes.totals(s.sums, _place(f, 0, 0), self.ins - f)
                 lanes.store(s.means, f, totals * (np.float32(1) / np.float32(n)))
-        # The products come first, while the means are still on their way.
-        for first in range(0, self.tiled, self.tile):
-            self.multiply(w, s, x, n, stride, first, self.tile)
-        if self.tiled < self.outs:
-            self.multiply(w, s, x, n, stride, self.tiled, self.outs - self.tiled)
         for j in range(0, self.outs, lanes.width()):
             shifts = lanes.load(w, self.bias_at + j)
             if self.remix:
                 for f in range(self.ins):
                     shifts += lanes.load(w, self.mixed_at + f * self.outs + j) * s.means[f]
             lanes.store(s.shifts, j, shifts)
+
+    def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
+        self.shift(w, s, n)
+        # The products need no shifts, so they are made while those are on their way.
+        for first in range(0, self.tiled, self.tile):
+            self.multiply(w, s, x, n, stride, first, self.tile)
+        if self.tiled < self.outs:
+            self.multiply(w, s, x, n, stride, self.tiled, self.outs - self.tiled)
         if self.next.remix:
             for j in range(self.outs):
                 lanes.store(s.next.sums, _place(j, 0, 0), lanes.spread(_ZERO))
@@ -177,20 +186,23 @@ class _Layer:
                     lanes.store(s.slopes, _place(f, i, self.ins), slope)
 
 
-class _Output:
-    """The end of the chain, which hands scores out and slopes in."""
+class _LastLayer(_Layer):
+    """It has one unit and no activation, and hands its products out as the scores."""
 
-    remix = False
+    def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
+        self.shift(w, s, n)
+        for i in range(0, n, lanes.width()):
+            lanes.store(scores, i, self.product(w, x, 0, i, stride) + s.shifts[0])
+
+
+class _Output:
+    """The end of the chain, which takes the slopes in."""
 
     def chain(self) -> list[_Layer]:
         return []
 
     def state(self, stride: int) -> lsopt.State:
-        return {"sums": (np.float32, lanes.PADDING), "slopes": (np.float32, stride)}
-
-    def forward(self, w: Any, s: Any, x: Any, scores: Any, n: int, stride: int) -> None:
-        for i in range(0, n, lanes.width()):
-            lanes.store(scores, i, lanes.load(x, i))
+        return {"slopes": (np.float32, stride)}
 
     def backward(self, w: Any, s: Any, x: Any, slopes: Any, gradient: Any, n: int, stride: int) -> None:
         for i in range(0, n, lanes.width()):
