@@ -8,9 +8,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import codegen, compiler, compiler_lock, registry
+from numba.core import cgutils, codegen, compiler, compiler_lock, registry
 
-from lsopt.compiler import diagnosis, groups, passes, program, spans, vectors, watching
+from lsopt.compiler import bytecode, diagnosis, groups, passes, program, spans, vectors, watching
 from lsopt.compiler.cache import NotPortable
 from lsopt.compiler.linker import Linker
 from lsopt.errors import PluginError
@@ -22,6 +22,13 @@ _FLAGS = {
     "no_cpython_wrapper": True,
     "forceinline": True,
 }
+# These have nothing to do in a function that defines no other, and makes no array.
+_IDLE_PASSES = (
+    "inline_closure_likes",
+    "make_function_op_code_to_jit_function",
+    "nopython_rewrites",
+    "dump_parfor_diagnostics",
+)
 _VIEWS = {
     program.item: spans.item,
     program.row: spans.row,
@@ -55,19 +62,40 @@ failed:
 
 
 class _Untouched(codegen.JITCodeLibrary):
-    """Keeps a function as it is translated. Numba would optimise it for this processor, and assemble it."""
+    """Keeps a function as it is translated. Numba would add all its callees, optimise it and assemble it."""
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    def add_ir_module(self, module: Any) -> None:
+        vars(self).setdefault("sources", []).append(cgutils.normalize_ir_text(str(module)))
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
 
+def _linked(root: _Untouched) -> Any:
+    """One module with a function and all that it calls."""
+    module, libraries = passes.parse(""), [root]
+    module.triple, module.data_layout = root._final_module.triple, root.codegen._data_layout
+    for library in libraries:
+        if isinstance(library, _Untouched):
+            for source in library.sources:
+                passes.link(module, source)
+            libraries += [
+                other for other in dict.fromkeys(library._linking_libraries) if other not in libraries
+            ]
+    for library in libraries:
+        if not isinstance(library, _Untouched):  # one of Numba's own functions, which has its callees
+            module.link_in(library._get_module_for_linking(), preserve=True)
+    return module
+
+
 class _Translator(compiler.Compiler):
+    def define_pipelines(self) -> list[Any]:
+        (manager,) = super().define_pipelines()
+        idle = _IDLE_PASSES if len(bytecode.nested(self.state.func_id.code)) == 1 else ()
+        manager.passes = [step for step in manager.passes if step[0].name() not in idle]
+        manager.finalize()
+        return [manager]
+
     def compile_extra(self, function: FunctionType) -> Any:
         self.state.library = _Untouched(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
@@ -102,6 +130,9 @@ def _garbage_kept() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this makes them old, without a look at any
+            gc.freeze()
+            gc.unfreeze()
         if collecting:
             gc.enable()
 
@@ -122,7 +153,7 @@ def translate(source: program.Program, dtypes: Sequence[np.dtype]) -> bytes:
         entry.compile(signature)
     result = entry.overloads[signature]
     with compiler_lock.global_compiler_lock, passes.LOCK:
-        module = passes.parse(result.library._get_module_for_linking().as_bitcode())
+        module = _linked(result.library)
         if "numba_gil_ensure" in passes.outside_calls(module):
             raise PluginError("A kernel cannot print or call into Python. With --device debug it can.")
         arguments = program.llvm_arguments(len(dtypes))

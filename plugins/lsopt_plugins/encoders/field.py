@@ -32,7 +32,7 @@ class Field(lsopt.Encoder):
     def start(self, p: lsopt.Fields, s: Any) -> None:
         squares, coupled = 0.0, 0
         for i in range(p.n):
-            squares += np.float64(p.gain_spread[i]) ** 2
+            squares += np.float64(p.gain_spread[i]) * p.gain_spread[i]
             coupled += p.gain_spread[i] > 0
         mean = math.sqrt(squares / coupled) if coupled else 1 / p.gain_scale
         for i in range(p.n):
