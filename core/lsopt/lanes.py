@@ -35,7 +35,7 @@ def width() -> int:
     """How many entries a vector holds.
 
     Returns:
-        16 in code compiled for the CPU, else 1.
+        16 in compiled code, and 1 in plain Python.
 
     Example:
         >>> list(range(0, 3, width()))

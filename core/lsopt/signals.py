@@ -31,7 +31,9 @@ class StopSignal:
         if not self.number:
             self.number, self._received = number, time.monotonic()
         elif time.monotonic() - self._received > _ECHO_SECONDS:
-            raise KeyboardInterrupt
+            abandoned = KeyboardInterrupt()
+            vars(abandoned).update(signal_number=number)  # for the exit code
+            raise abandoned
 
     def __enter__(self) -> "StopSignal":
         if threading.current_thread() is threading.main_thread():

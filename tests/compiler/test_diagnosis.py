@@ -179,3 +179,8 @@ def key_of(source, **names):
 )
 def test_the_cache_key_covers_all_that_a_function_reaches(source, before, after):
     assert key_of(source.format(before)) == key_of(source.format(before)) != key_of(source.format(after))
+
+
+def test_the_debug_device_also_suggests_a_field():
+    with pytest.raises(lsopt.PluginError, match=r"`p` has no field 'gain'\. Did you mean 'gains'"):
+        lsopt.evaluate(MisspeltField, device="debug", **TINY)

@@ -10,6 +10,7 @@ import lsopt.testing
 from lsopt.engine import lockstep
 from lsopt.engine.batch import Episodes, Keep
 from lsopt.engine.budget import Budget
+from lsopt.engine.devices import Device
 from lsopt.engine.evaluator import Evaluator
 from lsopt.engine.selection import open_device
 from lsopt_plugins.networks._deepsets_lockstep import LockstepLayer
@@ -27,6 +28,11 @@ class LastBits(lsopt.Head):
         for i in range(p.n):
             total += int(abs(scores[i]) * 2.0**40) % 1009
         return total % (p.n + 1) - 1
+
+
+@pytest.fixture(autouse=True)
+def on_any_processor(monkeypatch):
+    monkeypatch.setattr(Device, "gains_from_lockstep", lambda device: device.name == "cpu")
 
 
 def both_ways(monkeypatch, found, agent, budget):

@@ -159,11 +159,12 @@ def test_a_later_ctrl_c_ends_the_search_at_once(tmp_path, monkeypatch):
         signal.raise_signal(signal.SIGINT)
         later = time.monotonic() + 1
         monkeypatch.setattr(time, "monotonic", lambda: later)
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGTERM)
 
     with pytest.raises(KeyboardInterrupt) as caught:
         lsopt.solve(reading("maxcut:n=300"), threads=1, out=tmp_path / "best.json", improved=insist)
     assert (caught.type, list(tmp_path.iterdir())) == (KeyboardInterrupt, [])
+    assert caught.value.signal_number == signal.SIGTERM
 
 
 def test_landscapes_and_trained_results(tmp_path):

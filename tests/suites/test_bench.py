@@ -1,6 +1,7 @@
 """`lsopt bench` on one machine."""
 
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -35,6 +36,17 @@ def test_cells_are_what_run_and_evaluate_give(bench):
     tested = lsopt.evaluate("tabu:tenure=2", steps="4N", test_instances=3, restarts=2)
     assert np.array_equal(lsopt.load(learned.path).runs[0].weights, trained.runs[0].weights)
     assert np.array_equal(lsopt.load(fixed.path).scores, tested.scores)
+
+
+def test_a_cell_that_is_interrupted_in_its_test_is_stored_whole(bench, tmp_path):
+    def interrupt(report):
+        if report.stage.endswith("Testing"):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(lsopt.Interrupted):
+        bench(LEARNED + "published = 0.75\n", progress=interrupt)
+    (path,) = (tmp_path / "out").rglob("*.h5")
+    assert lsopt.load(path).settings.published == 0.75
 
 
 def test_a_rerun_does_only_what_is_missing(bench):

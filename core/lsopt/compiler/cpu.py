@@ -137,7 +137,7 @@ def compile_program(program: Program, arrays: Sequence[np.ndarray]) -> Kernel:
 def _assemble(unit: Unit) -> bytes:
     """A line with the names of the functions that the code calls, then an object file."""
     bitcode, count = unit.bitcode(), len(unit.dtypes)
-    avx512 = "+avx512f" in passes.host_processor()[1].split(",")
+    avx512 = passes.has_avx512()
     kernel = _KERNEL.format(
         arguments=llvm_arguments(count),
         unpack="".join(_UNPACK.format(k=k) for k in range(count)),

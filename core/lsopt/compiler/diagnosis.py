@@ -225,6 +225,8 @@ def located() -> Iterator[None]:
         where = running_plugin(_frames(error))
         if where is None or type(error).__module__ == "bdb":  # quitting pdb is no fault
             raise
-        message = f"{where}, raised {type(error).__name__}: {_sentence(str(error))}"
+        missing = re.fullmatch(r"'(Group\w+)' object has no attribute '(\w+)'", str(error))
+        cause = _no_field(missing[2], missing[1]) if missing else str(error)
+        message = f"{where}, raised {type(error).__name__}: {_sentence(cause)}"
         # With the old traceback, a post-mortem opens at the line that failed.
         raise PluginError(message).with_traceback(error.__traceback__) from None

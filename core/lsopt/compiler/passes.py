@@ -32,6 +32,10 @@ def host_processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), features
 
 
+def has_avx512() -> bool:
+    return "+avx512f" in host_processor()[1].split(",")
+
+
 def host_machine(level: int = 3) -> Any:
     """A code generator for this machine, for code that is loaded into this process."""
     llvm.initialize_native_target()

@@ -24,14 +24,18 @@ class Device:
     """Steps × size of a kernel call that takes some tens of milliseconds, so that Ctrl-C stays prompt."""
     shares_launches = False
     """Whether the runs of an experiment should train side by side. See `sharing.py`."""
-    runs_in_lockstep = True
-    """Whether a worker gains from an episode in each lane. See `lockstep.py`."""
 
     def __init__(self, workers: int = 1) -> None:
         self.workers = workers
         self._pool = ThreadPoolExecutor(max(1, workers - 1), "lsopt")
         self._compile_seconds = 0.0
         self._compiling = threading.Lock()
+
+    def gains_from_lockstep(self) -> bool:
+        """Whether an episode in each lane is faster here. It is if one register holds a whole vector."""
+        from lsopt.compiler import passes
+
+        return self.name == "cpu" and passes.has_avx512()
 
     def clock(self) -> float:
         """Seconds on a clock that stands still during compilation."""
@@ -100,7 +104,6 @@ class DebugDevice(Device):
     """Plain Python on one thread, for print and pdb."""
 
     name = "debug"
-    runs_in_lockstep = False
 
     def _compile(self, program: Program, arrays: Sequence[Any]) -> Kernel:
         from lsopt.compiler import plain

@@ -219,7 +219,7 @@ class Evaluator:
         device = self.device
         sliced = bool(launch.watch or launch.budget.seconds or launch.work > device.call_work)
         batch = launch.pack.common_size, int(launch.control["candidates"]), launch.jobs * launch.work
-        together = device.runs_in_lockstep and not sliced and lockstep.suits(self.agent, *batch)
+        together = not sliced and lockstep.suits(self.agent, *batch) and device.gains_from_lockstep()
         kind = lockstep.Lockstep if together else episode.Episode
         prepared, each = self.prepare(kind, launch), kind.episodes_per_job
         jobs, job_work = -(-launch.jobs // each), launch.work * each

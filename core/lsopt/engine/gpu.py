@@ -23,7 +23,6 @@ class Gpu(Device):
     # An episode is far slower here than on a core, and may wait its turn behind others.
     call_work = 100_000
     shares_launches = True
-    runs_in_lockstep = False
 
     def __init__(self, card: Card, torch_name: str, memory: int) -> None:
         super().__init__()

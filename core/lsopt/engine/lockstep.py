@@ -18,8 +18,8 @@ from lsopt.interfaces.agent import Agent, Shape
 from lsopt.interfaces.problem import State
 
 EPISODES = lanes.PADDING
-_MOST_BITS = 128  # with more, the sixteen episodes outgrow the fastest caches
-_FEWEST_CANDIDATES = 4  # with fewer, so do their instances
+# Past these, sixteen episodes and their instances outgrow the fastest caches.
+_MOST_BITS, _MOST_FEATURES, _FEWEST_CANDIDATES = 100, 3, 4
 LEAST_WORK = 2_000_000  # a smaller batch is not worth a second kernel
 
 
@@ -30,7 +30,7 @@ def suits(agent: Agent, size: int | None, candidates: int, work: float) -> bool:
     """
     if type(agent) is not Policy or agent.looks_ahead or not agent.network.defines("in_lockstep"):
         return False
-    small = size is not None and size <= _MOST_BITS
+    small = size is not None and size <= _MOST_BITS and agent.feature_count <= _MOST_FEATURES
     return small and candidates >= _FEWEST_CANDIDATES and work >= LEAST_WORK
 
 

@@ -12,6 +12,7 @@ from lsopt.files import PathLike
 from lsopt.interfaces.suite import Suite
 from lsopt.monitoring import Observer, Progress, ignore
 from lsopt.results.result import Result
+from lsopt.signals import Interrupted
 from lsopt.suites.cell import Cell
 from lsopt.suites.folder import Folder, Job, Report
 from lsopt.suites.grid import cells_of
@@ -65,7 +66,12 @@ def bench(
     else:
         for job in folder.jobs(cells):
             with folder.settling(job):
-                folder.store(job, _compute(job, opened, progress))
+                try:
+                    folder.store(job, _compute(job, opened, progress))
+                except Interrupted as interruption:
+                    if interruption.result.status == "complete":  # the signal came during its test
+                        folder.store(job, interruption.result)
+                    raise
     return Report([folder.outcomes[cell.file_name] for cell in cells])
 
 

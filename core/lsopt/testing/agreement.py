@@ -111,6 +111,8 @@ def lockstep_agrees(subject: Subject) -> str:
     if not lockstep.suits(agent, instances.shape.size, candidates, lockstep.LEAST_WORK):
         raise NotApplicable("It has no form `in_lockstep`.")
     evaluator = evaluator_for(agent, instances, subject.device("cpu"))
+    if not evaluator.device.gains_from_lockstep():
+        raise NotApplicable("This processor runs nothing in lockstep.")
     params = subject.parameters(agent) * np.linspace(1, 4, candidates)[:, None]
     starts = lockstep.LEAST_WORK // int(candidates * instances.steps[0] * instances.sizes[0]) + 1
     episodes, keep = Episodes.of(np.arange(1), starts, 0), Keep(paths=True)
