@@ -64,8 +64,12 @@ failed:
 class _Untouched(codegen.JITCodeLibrary):
     """Keeps a function as it is translated. Numba would add all its callees, optimise it and assemble it."""
 
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self.sources: list[str] = []
+
     def add_ir_module(self, module: Any) -> None:
-        vars(self).setdefault("sources", []).append(cgutils.normalize_ir_text(str(module)))
+        self.sources.append(cgutils.normalize_ir_text(str(module)))
 
     def finalize(self) -> None:
         self._finalized = True
