@@ -112,7 +112,7 @@ class Episode:
         if p.flips_queued[0] > p.n:
             p.done[0], p.flips_queued[0] = FAULT, 0
         for place in range(p.flips_queued[0]):
-            bit = p.flip_queue[place]
+            bit: Any = np.int64(p.flip_queue[place])  # the type of a single move, so `flip` is compiled once
             if not 0 <= bit < p.n:
                 p.done[0], p.flips_queued[0] = FAULT, 0
                 return

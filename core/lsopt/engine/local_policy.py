@@ -89,7 +89,7 @@ class LocalPolicy(Policy):
         looked(p, count)
         spend(p, self._work_per_move * count)
         s.cursor[0] = first + count if first + count < p.n else 0
-        return QUEUED
+        return int(QUEUED)  # for a bare constant, all that takes a move would be compiled once more
 
     def confirms(self, p: Fields, s: Any, bit: int) -> bool:
         return self.head.confirms(p, s.head, bit)
