@@ -22,11 +22,12 @@ _FLAGS = {
     "no_cpython_wrapper": True,
     "forceinline": True,
 }
-# These have nothing to do in a function that defines no other, and makes no array.
+# These have nothing to do in a function that defines no other, makes no array and counts no references.
 _IDLE_PASSES = (
     "inline_closure_likes",
     "make_function_op_code_to_jit_function",
     "nopython_rewrites",
+    "ir_legalization",
     "dump_parfor_diagnostics",
 )
 _VIEWS = {

@@ -16,7 +16,7 @@ _LONGEST_ROUND = 8.0  # work per bit and bit: past this, several anneals do bett
 _TRIAL_SHARE = 0.1  # of the budget, for rounds of doubling length, which give good answers early
 _LATE_SHARE = 0.05  # of the work so far: in very long searches, anneals go on growing
 _LEAST_REHEATING, _MOST_REHEATING = 0.35, 3.0  # the work of a round's reheats over that of its anneal
-_USUAL_REACH, _REACH_POWER = 0.12, 5  # past this reach, reheats soon gain more than a longer anneal
+_USUAL_REACH, _REACH_POWER = 0.12, 5.0  # past this reach, reheats soon gain more than a longer anneal
 _LAST_MERGE = 0.97  # the share of the budget after which only reheats follow
 _ENDLESS, _MANY = 1e30, 1e9
 
