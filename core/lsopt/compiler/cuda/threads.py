@@ -195,14 +195,18 @@ class ThreadCode:
         picks = []
         for side, operand in enumerate(operands):
             wanted = {lane: source % lanes for lane, source in sources.items() if source // lanes == side}
-            if wanted and all(lane == source for lane, source in wanted.items()):
+            flipped = {lane ^ source for lane, source in wanted.items()}
+            if flipped == {0}:
                 picks.append(self._value(operand))
+            elif len(flipped) == 1:  # an exchange between partners needs no register for its index
+                picks.append(self._from_lane(operand, kind, self._let(f"xor i32 %lane, {flipped.pop()}")))
             elif wanted:
                 within = self._let(f"sub i32 {index}, {lanes}") if side and lanes < PADDING else index
                 picks.append(self._from_lane(operand, kind, within))
         if len(picks) < 2:
             return _copy(kind, picks[0])
-        from_first = self._let(f"icmp slt i32 {index}, {lanes}")
+        firsts = sum(1 << lane for lane, source in sources.items() if source < lanes)
+        from_first = self._let(f"trunc i32 {self._let(f'lshr i32 {firsts}, %lane')} to i1")
         return f"select i1 {from_first}, {kind} {picks[0]}, {kind} {picks[1]}"
 
     def _bitcast(self, item: Instruction, lanes: int, kind: str) -> str | None:
