@@ -195,8 +195,6 @@ def arguments(program: Program, pack: Pack, state: State, job: str, slot: str) -
     given |= {
         "given_bits": program.row("given_bits", start),
         "given_start": f"min({control['starts']}, 1)",
-    }
-    given |= {
         "steps": column["steps"],
         "params": program.row("params", f"{column['first_params']} + {candidate}"),
     }
