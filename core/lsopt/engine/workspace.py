@@ -20,10 +20,10 @@ def rows_of(state: State) -> Rows:
 
 def _flatten(state: State, prefix: str) -> Iterator[tuple[str, Any, int]]:
     for name, entry in state.items():
-        if isinstance(entry, tuple) or not isinstance(entry, Mapping):  # the first test is the quick one
-            yield prefix + name, np.dtype(entry[0]), lanes.padded(max(1, int(entry[1])))
-        else:
+        if isinstance(entry, Mapping):
             yield from _flatten(entry, f"{prefix}{name}.")
+        else:
+            yield prefix + name, np.dtype(entry[0]), lanes.padded(max(1, int(entry[1])))
 
 
 def slot_bytes(rows: Rows) -> int:

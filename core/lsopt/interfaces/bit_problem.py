@@ -8,6 +8,7 @@ import numpy as np
 
 from lsopt import lanes
 from lsopt.fields import Fields
+from lsopt.interfaces.agent import Shape
 from lsopt.interfaces.exact_solver import ExactSolver
 from lsopt.interfaces.format import Sense
 from lsopt.interfaces.problem import Instance, Problem, State
@@ -241,7 +242,7 @@ class BitProblem(Problem):
         self.fill_pairs(p)
 
     def episode_state(self, instance: Instance) -> State:
-        value_type = np.int64 if np.issubdtype(instance.gain_type, np.integer) else np.float64
+        value_type = Shape(instance.size, instance.size, instance.gain_type).value_type
         return {
             "bits": (np.int8, instance.size),
             "gains": (instance.gain_type, instance.size),

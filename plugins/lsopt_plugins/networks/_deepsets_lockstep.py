@@ -44,6 +44,7 @@ class LockstepLayer:
                         total += _get(x, f * stride + i)
                     _put(s.sums, f * _WIDTH + part, total)
         self.shift(w, s, n)
+        # The first tile starts the products and the others add to them. Apart, neither has to ask which.
         self.units(w, s, x, n, stride, 0, self.tile)
         for first in range(self.tile, self.tiled, self.tile):
             self.units(w, s, x, n, stride, first, self.tile)
